@@ -1,6 +1,6 @@
 """Fitted objects as model files: their fields in the JSON header, their arrays beside it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -37,10 +37,15 @@ def save_record(path: Path, kind: str, record: object) -> None:
     save_model_file(path, kind, {"record": plain(record)}, arrays)
 
 
-def load_record(path: Path, kind: str, classes: Iterable[type]) -> Any:
-    """Rebuild what `save_record` saved. Only `classes` can come out, and none of their code runs."""
+def load_record(
+    path: Path, kind: str, classes: Iterable[type], stand_ins: Mapping[str, type] | None = None
+) -> Any:
+    """Rebuild what `save_record` saved, without running any code of its classes.
+
+    Only `classes` can come out, and `stand_ins` for the classes that were saved under those names.
+    """
     meta, arrays = load_model_file(path, kind)
-    known = {each.__name__: each for each in classes}
+    known = {each.__name__: each for each in classes} | dict(stand_ins or {})
 
     def rebuilt(value: Any) -> Any:
         if isinstance(value, list):

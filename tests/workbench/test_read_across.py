@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn.pipeline import make_pipeline
 
+from enerprop.methods.fitted.read_across import RASPR_DESCRIPTORS, nearest
 from enerprop.methods.linear import Pls
 from enerprop.methods.qraspr import QRaspr
 from enerprop.methods.qspr import Qspr
-from enerprop.methods.read_across import RASPR_DESCRIPTORS, RasprDescriptors, ReadAcross, nearest
+from enerprop.methods.read_across import RasprDescriptors, ReadAcross
 from enerprop.validation.metrics import r2
 from enerprop.workbench.validating import cross_validate
 

@@ -6,14 +6,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from rdkit import Chem
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils import Tags, check_consistent_length, column_or_1d
+from sklearn.base import RegressorMixin
+from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.validation import assert_all_finite, check_is_fitted
 
 from enerprop.descriptors.graph import GraphFeatures, graph_features
 from enerprop.methods.additive_gp import AdditiveGP
 from enerprop.methods.additive_trees import AdditiveTrees
-from enerprop.molecules.structures import read_structure
+from enerprop.methods.estimator import MoleculeEstimator
+from enerprop.methods.fitted.auto import FittedAuto
 from enerprop.validation.metrics import Floats, mae
 
 Molecules = GraphFeatures | Iterable[str | Chem.Mol]
@@ -25,14 +26,6 @@ _GAUSSIAN_PROCESS_ROWS = 3000  # its memory grows with the square of the rows
 _TREE_ROUNDS = 500
 
 
-def _features(X: Molecules) -> GraphFeatures:
-    if isinstance(X, GraphFeatures):
-        return X
-    return graph_features(
-        [read_structure(item, "smiles").mol for item in np.asarray(X, dtype=object).ravel()]
-    )
-
-
 def _gaussian_process(features: GraphFeatures, y: Floats, power: float) -> tuple[AdditiveGP, Floats]:
     rows = len(y)
     return AdditiveGP.fit(
@@ -40,7 +33,7 @@ def _gaussian_process(features: GraphFeatures, y: Floats, power: float) -> tuple
     )
 
 
-class Auto(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class Auto(RegressorMixin, MoleculeEstimator, FittedAuto):  # type: ignore[misc]
     """Contributions of atom environments, with a Gaussian process or, for large tables, boosted trees on top.
 
     `X` holds SMILES or RDKit molecules. Whether the property adds up over atoms (enthalpy), averages over
@@ -50,13 +43,8 @@ class Auto(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(self, random_state: int | None = 0) -> None:
         self.random_state = random_state
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags
-
     def fit(self, X: Molecules, y: ArrayLike) -> Self:
-        features, labels = _features(X), column_or_1d(y, dtype=np.float64)
+        features, labels = self._features(X), column_or_1d(y, dtype=np.float64)
         assert_all_finite(labels, input_name="y")
         check_consistent_length(features.basic, labels)
         # In standard units, the result does not depend on the user's.
@@ -72,7 +60,7 @@ class Auto(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         }
         self.scaling_ = min(self.errors_, key=self.errors_.__getitem__)
         self.power_ = SCALINGS[self.scaling_]
-        self.model_: AdditiveGP | AdditiveTrees = trials[self.scaling_][0]
+        self.model_ = trials[self.scaling_][0]
         if len(labels) > _GAUSSIAN_PROCESS_ROWS:
             self.model_ = AdditiveTrees.fit(
                 features, features.heavy_atoms**-self.power_, labels, np.ones(len(labels)), _TREE_ROUNDS
@@ -81,10 +69,9 @@ class Auto(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             self.model_ = _gaussian_process(features, labels, self.power_)[0]
         return self
 
-    def predict(self, X: Molecules) -> Floats:
+    def _features(self, X: Molecules) -> GraphFeatures:
+        return X if isinstance(X, GraphFeatures) else graph_features(self.mols(X))
+
+    def checked(self, X: Molecules) -> GraphFeatures:
         check_is_fitted(self)
-        features = _features(X)
-        scale = features.heavy_atoms**-self.power_
-        if isinstance(self.model_, AdditiveTrees):
-            return self.spread_ * self.model_.predict(features, scale)
-        return self.spread_ * self.model_.predict(features, scale, np.empty((len(features), 0)))
+        return self._features(X)

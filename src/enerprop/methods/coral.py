@@ -1,21 +1,21 @@
 """CORAL (Toropov and Toropova): a line through the sum of optimised correlation weights of attributes."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from rdkit import Chem
 from scipy import sparse
-from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin, clone
+from sklearn.base import RegressorMixin, TransformerMixin, clone
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from enerprop.descriptors.coral import coral_attributes
+from enerprop.methods.estimator import MatrixEstimator, MoleculeEstimator
+from enerprop.methods.fitted.coral import FittedCoral
 from enerprop.methods.linear import Mlr
-from enerprop.molecules.structures import read_structure
-from enerprop.validation.distance_to_model import Distance
 from enerprop.validation.metrics import Floats, pearson
 from enerprop.validation.splits import ACTIVE, CALIBRATION, PASSIVE, equal_parts
 
@@ -30,7 +30,7 @@ TARGET_FUNCTIONS: dict[TargetFunction, tuple[float, float]] = {
 }
 
 
-class CoralAttributes(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class CoralAttributes(TransformerMixin, MoleculeEstimator):  # type: ignore[misc]
     """Turns SMILES or RDKit molecules into sparse counts of the attributes seen in `fit`."""
 
     def fit(self, X: Iterable[str | Chem.Mol], y: ArrayLike | None = None) -> Self:
@@ -39,27 +39,17 @@ class CoralAttributes(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit_transform(self, X: Iterable[str | Chem.Mol], y: ArrayLike | None = None) -> sparse.csr_matrix:
         self.vectoriser_ = DictVectorizer()
-        return self.vectoriser_.fit_transform(self._count(X))
+        return self.vectoriser_.fit_transform(map(coral_attributes, self.mols(X)))
 
     def transform(self, X: Iterable[str | Chem.Mol]) -> sparse.csr_matrix:
         check_is_fitted(self)
-        return self.vectoriser_.transform(self._count(X))
+        return self.vectoriser_.transform(map(coral_attributes, self.mols(X)))
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[np.object_]:
         return np.asarray(self.vectoriser_.get_feature_names_out())
 
-    @staticmethod
-    def _count(molecules: Iterable[str | Chem.Mol]) -> list[dict[str, int]]:
-        flat = np.asarray(molecules, dtype=object).ravel()
-        return [coral_attributes(read_structure(molecule, "smiles").mol) for molecule in flat]
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags
-
-
-class Coral(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class Coral(RegressorMixin, MatrixEstimator, FittedCoral):  # type: ignore[misc]
     """y = C0 + C1 · DCW(T, N), from a matrix of attribute counts.
 
     The rows are dealt into active training, passive training and calibration sets, unless `fit` is given
@@ -67,6 +57,8 @@ class Coral(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     start near 0 and are optimised for `epochs` (N). With `search`, T and N are upper limits, and the pair
     with the best calibration r is kept, as `threshold_` and `epochs_`.
     """
+
+    _ALLOWED: ClassVar = {"accept_sparse": "csr"}
 
     def __init__(
         self,
@@ -87,10 +79,6 @@ class Coral(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.sparse = True
         return tags
 
-    def _counts(self, X: Any) -> sparse.csr_array:
-        check_is_fitted(self)
-        return sparse.csr_array(validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False))
-
     def fit(self, X: Any, y: ArrayLike, roles: ArrayLike | None = None) -> Self:
         if self.target_function not in TARGET_FUNCTIONS:
             raise ValueError(f"target_function must be TF0, TF1, TF2 or TF3, not {self.target_function!r}")
@@ -98,11 +86,8 @@ class Coral(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(
                 f"threshold and epochs must be at least 1, not {self.threshold} and {self.epochs}"
             )
-        values, labels = validate_data(
-            self, X, y, accept_sparse="csr", dtype=np.float64, y_numeric=True, ensure_min_samples=9
-        )
-        counts, labels = sparse.csr_array(values), labels.astype(float)
-        rng = np.random.default_rng(self.random_state)
+        values, labels = self.checked_training(X, y, fewest_rows=9)
+        counts, rng = sparse.csr_array(values), np.random.default_rng(self.random_state)
         self.roles_ = equal_parts(len(labels), 3, rng) if roles is None else np.asarray(roles)
         parts = [np.flatnonzero(self.roles_ == role) for role in (ACTIVE, PASSIVE, CALIBRATION)]
         if min(map(len, parts)) < 3 or sum(map(len, parts)) != len(labels):
@@ -116,12 +101,8 @@ class Coral(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             dcw = calibration[:, columns] @ history.T
             for epoch in range(0 if self.search else self.epochs - 1, self.epochs):
                 if (r := np.nan_to_num(pearson(labels[parts[CALIBRATION]], dcw[:, epoch]), nan=-1)) > best:
-                    best, self.threshold_, self.epochs_, self.target_ = (
-                        r,
-                        threshold,
-                        epoch + 1,
-                        targets[epoch],
-                    )
+                    best, self.target_ = r, targets[epoch]
+                    self.threshold_, self.epochs_ = threshold, epoch + 1
                     self.columns_, self.weights_ = columns, history[epoch].copy()
 
         active = counts[parts[ACTIVE]]
@@ -133,9 +114,8 @@ class Coral(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def _optimise(
         self, counts: sparse.csr_array, y: Floats, parts: Sequence[NDArray[np.intp]], rng: np.random.Generator
     ) -> tuple[Floats, Floats]:
-        from enerprop.methods.coral_optimiser import (
-            optimise,
-        )  # Numba is slow to import, and only fits need it
+        # Numba is slow to import, and the other methods do without it.
+        from enerprop.methods.coral_optimiser import optimise
 
         order, width = np.concatenate(parts), counts.shape[1]
         by_column = sparse.csc_array(counts[order]).sorted_indices()
@@ -152,22 +132,6 @@ class Coral(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             *TARGET_FUNCTIONS[self.target_function],
         )
         return history, targets
-
-    def dcw(self, counts: sparse.csr_array) -> Floats:
-        """The optimal descriptor: the sum of the correlation weights."""
-        return np.asarray(counts[:, self.columns_] @ self.weights_)
-
-    def defect(self, counts: sparse.csr_array) -> Floats:
-        """The statistical defect: how unevenly a row's non-rare attributes fell over the three sets."""
-        return np.asarray(counts[:, self.columns_] @ self.defects_)
-
-    def distances(self, X: Any) -> dict[str, Distance]:
-        """The defect, against twice the active set's mean."""
-        return {"statistical defect": Distance(self.defect(self._counts(X)), self.defect_limit_)}
-
-    def predict(self, X: Any) -> Floats:
-        dcw = self.dcw(self._counts(X))
-        return self.equation_.predict(dcw[:, None])
 
 
 def _attribute_defects(frequencies: NDArray[np.int64], sizes: Sequence[int]) -> Floats:

@@ -4,9 +4,10 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import RegressorMixin
 
+from enerprop.methods.estimator import MatrixEstimator
+from enerprop.methods.fitted.linear import FittedLinear, FittedPls
 from enerprop.validation.metrics import Floats
 
 _CHUNK_NUMBERS = 2_000_000
@@ -27,7 +28,7 @@ def least_squares_loo(scaled: Floats, centred: Floats) -> Floats:
     return np.where(slack > _NEGLIGIBLE, residuals / np.maximum(slack, _NEGLIGIBLE), np.inf)
 
 
-class LinearModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class LinearModel(RegressorMixin, MatrixEstimator, FittedLinear):  # type: ignore[misc]
     """An equation fitted on autoscaled columns.
 
     `coef_` and `intercept_` are in the original units. `loo_predictions_` holds each training row's
@@ -39,22 +40,13 @@ class LinearModel(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         raise NotImplementedError
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        values, labels = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=3)
+        values, labels = self.checked_training(X, y)
         self.mean_, self.scale_ = autoscaling(values)
-        slopes, loo_residuals = self._slopes(self.scaled(values), labels - labels.mean(dtype=float))
+        slopes, loo_residuals = self._slopes(self.scaled(values), labels - labels.mean())
         self.coef_ = slopes / self.scale_
-        self.intercept_ = float(labels.mean(dtype=float) - self.mean_ @ self.coef_)
+        self.intercept_ = float(labels.mean() - self.mean_ @ self.coef_)
         self.loo_predictions_ = labels - loo_residuals
         return self
-
-    def scaled(self, X: Floats) -> Floats:
-        return (X - self.mean_) / self.scale_
-
-    def predict(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self)
-        return np.asarray(
-            validate_data(self, X, dtype=np.float64, reset=False) @ self.coef_ + self.intercept_
-        )
 
 
 class Mlr(LinearModel):
@@ -65,7 +57,7 @@ class Mlr(LinearModel):
         return np.asarray(slopes, dtype=np.float64), least_squares_loo(scaled, centred)
 
 
-class Pls(LinearModel):
+class Pls(LinearModel, FittedPls):
     """Partial least squares for one response.
 
     With `n_components=None`, takes the fewest components whose Q²LOO is within `tolerance` of the best.
@@ -86,13 +78,6 @@ class Pls(LinearModel):
         fitted = _pls_components((scaled.T @ scaled)[None], (scaled.T @ centred)[None], self.n_components_)
         self.weights_, self.loadings_, self.rotations_, self.y_loadings_ = (part[0] for part in fitted)
         return self.rotations_ @ self.y_loadings_, residuals[:, self.n_components_ - 1]
-
-    def scores(self, X: Floats) -> Floats:
-        return np.asarray(self.scaled(X) @ self.rotations_)
-
-    def x_residuals(self, X: Floats) -> Floats:
-        """What the components leave of the scaled rows."""
-        return np.asarray(self.scaled(X) - self.scores(X) @ self.loadings_.T)
 
     def vip(self, training: Floats) -> Floats:
         """Variable importance in projection. The mean of its squares is 1."""

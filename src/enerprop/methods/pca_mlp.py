@@ -1,22 +1,21 @@
 """The learning pipeline of the quantum-descriptor paper (doi:10.1021/acs.jctc.5c00865, 3.5 and 4.2.1)."""
 
 import warnings
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.spatial.distance import cdist
-from sklearn.base import BaseEstimator, RegressorMixin
+from numpy.typing import ArrayLike
+from sklearn.base import RegressorMixin
 from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import KFold, ParameterGrid
 from sklearn.neural_network import MLPRegressor
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from enerprop.errors import InputError
+from enerprop.methods.estimator import MatrixEstimator
+from enerprop.methods.fitted.pca import FittedPca, Learned, Reduction
 from enerprop.methods.linear import autoscaling
 from enerprop.methods.selection import pretreat
 from enerprop.validation.metrics import Floats
@@ -35,20 +34,6 @@ _SEARCH_ROWS = 2000
 _KERNEL_ROWS = 8000  # a kernel matrix of half a gigabyte
 
 
-@dataclass(frozen=True)
-class Reduction:
-    """The columns that pass the correlation filter, and their principal components."""
-
-    columns: NDArray[np.int64]
-    fill: Floats
-    mean: Floats
-    axes: Floats
-
-    def __call__(self, x: Floats) -> Floats:
-        kept = x[:, self.columns]
-        return (np.where(np.isnan(kept), self.fill, kept) - self.mean) @ self.axes
-
-
 def reduction(x: Floats, y: Floats) -> Reduction:
     """Of columns correlated above 0.7, keep the one nearest the target; then keep 99 % of the variance."""
     fill = np.nanmedian(np.where(np.isnan(x).all(axis=0), 0.0, x), axis=0)
@@ -59,23 +44,6 @@ def reduction(x: Floats, y: Floats) -> Reduction:
     mean, spread = autoscaling(x[:, kept])
     components = PCA(VARIANCE_KEPT, svd_solver="full").fit((x[:, kept] - mean) / spread).components_
     return Reduction(np.array(kept), fill[kept], mean, (components / spread).T)
-
-
-@dataclass(frozen=True)
-class Learned:
-    """Any of the four learners as plain arrays: an optional kernel layer, then dense layers."""
-
-    weights: list[Floats]
-    biases: list[Floats]
-    centres: Floats | None = None
-    gamma: float = 0.0
-
-    def __call__(self, x: Floats) -> Floats:
-        if self.centres is not None:
-            x = np.exp(-self.gamma * cdist(x, self.centres, "sqeuclidean"))
-        for weight, bias in zip(self.weights[:-1], self.biases, strict=False):
-            x = np.tanh(x @ weight + bias)
-        return (x @ self.weights[-1] + self.biases[-1]).ravel()
 
 
 def _learn(learner: str, settings: dict[str, Any], x: Floats, y: Floats, seed: int | None) -> Learned:
@@ -91,7 +59,7 @@ def _learn(learner: str, settings: dict[str, Any], x: Floats, y: Floats, seed: i
     return Learned([line.coef_], [np.atleast_1d(line.intercept_)])
 
 
-class PcaRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class PcaRegressor(RegressorMixin, MatrixEstimator, FittedPca):  # type: ignore[misc]
     """Correlation filter, PCA, and the best of linear, ridge, kernel ridge and MLP regression.
 
     The learner and its settings are chosen by cross-validated squared error, with the filter and the PCA
@@ -99,23 +67,19 @@ class PcaRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     After `fit`, `learner_` and `settings_` name the winner and `reduction_.columns` the descriptors kept.
     """
 
+    _ALLOWED: ClassVar = {"ensure_all_finite": "allow-nan"}
+
     def __init__(self, random_state: int | None = 0) -> None:
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        x, target = validate_data(
-            self,
-            np.asarray(X),
-            y,
-            dtype=float,
-            ensure_all_finite="allow-nan",
-            ensure_min_samples=_SEARCH_FOLDS,
-        )
+        x, target = self.checked_training(X, y, _SEARCH_FOLDS)
         self.centre_, self.spread_ = float(target.mean()), float(target.std()) or 1.0
         target = (target - self.centre_) / self.spread_
         self.learner_, self.settings_ = self._search(x, target)
         self.reduction_ = reduction(x, target)
-        self.learned_ = _learn(self.learner_, self.settings_, self.reduction_(x), target, self.random_state)
+        self.training_components_ = components = self.reduction_(x)
+        self.learned_ = _learn(self.learner_, self.settings_, components, target, self.random_state)
         return self
 
     def _search(self, x: Floats, y: Floats) -> tuple[str, dict[str, Any]]:
@@ -134,13 +98,3 @@ class PcaRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
                 learned = _learn(*candidate, reduce(x[train]), y[train], self.random_state)
                 errors[index] += ((learned(reduce(x[test])) - y[test]) ** 2).sum()
         return candidates[int(errors.argmin())]
-
-    def transform(self, X: ArrayLike) -> Floats:
-        """The principal components."""
-        check_is_fitted(self)
-        x = validate_data(self, np.asarray(X), reset=False, dtype=float, ensure_all_finite="allow-nan")
-        return self.reduction_(x)
-
-    def predict(self, X: ArrayLike) -> Floats:
-        components = self.transform(X)
-        return self.centre_ + self.spread_ * self.learned_(components)

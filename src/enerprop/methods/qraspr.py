@@ -4,20 +4,19 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from enerprop.methods.fitted.qspr import FittedQRaspr
+from enerprop.methods.fitted.read_across import ABBREVIATIONS, Similarity
 from enerprop.methods.qspr import Qspr, Regression
-from enerprop.methods.read_across import ABBREVIATIONS, RasprDescriptors, Similarity
+from enerprop.methods.read_across import RasprDescriptors
 from enerprop.methods.selection import Selection, best_subset, pretreat, stepwise
-from enerprop.validation.distance_to_model import CONFIDENCE, Distance
 from enerprop.validation.metrics import Floats, mae
 
 # Only duplicates go: the RA function is meant to follow the best structural descriptor closely.
 _FUSED_MAX_CORRELATION = 0.999
-_LEAST_GAP_LIMIT = 0.5
 
 
-class QRaspr(Qspr):
+class QRaspr(Qspr, FittedQRaspr):
     """Selects descriptors as `Qspr` does, reads across in their space, and selects again among both kinds.
 
     `similarity="best"` takes the similarity with the lowest leave-self-out MAE on the training rows. The
@@ -45,7 +44,7 @@ class QRaspr(Qspr):
         near = {norm: reader.neighbours() for norm, reader in {each.norm: each for each in readers}.items()}
         tables = [reader.descriptors_from(*near[reader.norm]) for reader in readers]
         best = int(np.argmin([mae(y, table[:, 0]) for table in tables]))
-        self.read_across_ = readers[best]
+        self.read_across_: RasprDescriptors = readers[best]
         self.training_gaps_ = near[self.read_across_.norm][0].mean(axis=1)
         fused = np.hstack([selected, tables[best]])
         pool = pretreat(fused, y, _FUSED_MAX_CORRELATION) or [0]
@@ -55,19 +54,6 @@ class QRaspr(Qspr):
             chosen = best_subset(fused[:, pool], y, limit, "q2")
         self.fused_columns_ = sorted(pool[column] for column in chosen)
         return fused[:, self.fused_columns_]
-
-    def terms(self, X: ArrayLike) -> Floats:
-        selected = self.selected(X)
-        return np.hstack([selected, self.read_across_.descriptors(selected)])[:, self.fused_columns_]
-
-    def distances(self, X: ArrayLike | None = None) -> dict[str, Distance]:
-        """Adds the mean distance to the neighbours: the RA function looks ordinary however far they are."""
-        gaps = self.training_gaps_
-        if X is not None:
-            gaps = self.read_across_.neighbours(self.selected(X))[0].mean(axis=1)
-        # With few distinct rows, every training row has only copies of itself for neighbours.
-        limit = max(float(np.quantile(self.training_gaps_, CONFIDENCE)), _LEAST_GAP_LIMIT)
-        return super().distances(X) | {"neighbour distance": Distance(gaps, limit)}
 
     def term_names(self, names: Sequence[str]) -> list[str]:
         fused = [*super().term_names(names), *self.read_across_.get_feature_names_out()]

@@ -5,12 +5,12 @@ from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import RegressorMixin
 
+from enerprop.methods.estimator import MatrixEstimator
+from enerprop.methods.fitted.qspr import FittedQspr
 from enerprop.methods.linear import LinearModel, Mlr, Pls
 from enerprop.methods.selection import Selection, pretreat, select
-from enerprop.validation.distance_to_model import Distance, dmodx, hotelling_t2, leverage
 from enerprop.validation.metrics import Floats
 
 Regression = Literal["pls", "mlr"]
@@ -19,7 +19,7 @@ _REGRESSIONS = {"pls": Pls, "mlr": Mlr}
 _ROWS_PER_TERM = 5  # Topliss and Costello's guard against chance correlation
 
 
-class Qspr(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class Qspr(RegressorMixin, MatrixEstimator, FittedQspr):  # type: ignore[misc]
     """An equation in a few of many descriptors. All choices are made in `fit`, so folds stay independent.
 
     The equation has at most `max_descriptors` terms, and at most one for five rows. After fitting, `columns_`
@@ -43,8 +43,7 @@ class Qspr(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         if self.regression not in _REGRESSIONS:
             raise ValueError(f"regression must be pls or mlr, not {self.regression!r}")
-        values, labels = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=3)
-        labels = labels.astype(float)
+        values, labels = self.checked_training(X, y)
         limit = max(1, min(self.max_descriptors, len(labels) // _ROWS_PER_TERM))
         pool = pretreat(values, labels, self.max_correlation) or [0]
         chosen = select(
@@ -59,30 +58,6 @@ class Qspr(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def _fit_terms(self, selected: Floats, y: Floats, limit: int) -> Floats:
         return selected
 
-    def selected(self, X: ArrayLike) -> Floats:
-        """The columns of `X` that predictions depend on."""
-        check_is_fitted(self)
-        return np.asarray(validate_data(self, X, dtype=np.float64, reset=False)[:, self.columns_])
-
-    def terms(self, X: ArrayLike) -> Floats:
-        """The values that go into the equation."""
-        return self.selected(X)
-
     def term_names(self, names: Sequence[str]) -> list[str]:
         """The equation's terms, given the names of the columns of `X`."""
         return [names[column] for column in self.columns_]
-
-    def predict(self, X: ArrayLike) -> Floats:
-        terms = self.terms(X)
-        return self.equation_.predict(terms)
-
-    def distances(self, X: ArrayLike | None = None) -> dict[str, Distance]:
-        """Leverage and, for PLS, T² and DModX. Without `X`: of the training rows."""
-        training, pls = self.training_terms_, self.equation_
-        terms = training if X is None else self.terms(X)
-        found = {"leverage": leverage(training, terms)}
-        if isinstance(pls, Pls):
-            found["Hotelling's T²"] = hotelling_t2(pls.scores(training), pls.scores(terms))
-            if distance := dmodx(pls.x_residuals(training), pls.x_residuals(terms), pls.n_components_):
-                found["DModX"] = distance
-        return found

@@ -13,8 +13,8 @@ from enerprop.datasets.cleaning import one_per
 from enerprop.datasets.crystals import bradley2014, he2026
 from enerprop.datasets.energetics import heatresist2023, muravyev2022
 from enerprop.datasets.handbooks import handbook
+from enerprop.methods.fitted.read_across import ABBREVIATIONS
 from enerprop.methods.qraspr import QRaspr
-from enerprop.methods.read_across import ABBREVIATIONS
 from enerprop.methods.selection import Selection
 from enerprop.reproduce.comparison import Comparison, Reproduction
 from enerprop.tables.inputs import gather

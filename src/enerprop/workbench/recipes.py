@@ -7,9 +7,10 @@ from typing import Any, get_args
 from enerprop.errors import InputError
 from enerprop.methods.auto import Auto
 from enerprop.methods.coral import Coral, TargetFunction
+from enerprop.methods.fitted.read_across import Similarity
+from enerprop.methods.pca_mlp import PcaRegressor
 from enerprop.methods.qraspr import QRaspr
 from enerprop.methods.qspr import Qspr, Regression
-from enerprop.methods.read_across import Similarity
 from enerprop.methods.selection import Selection
 from enerprop.workbench import report_coral, report_equation, report_learned
 from enerprop.workbench.features import (
@@ -21,7 +22,6 @@ from enerprop.workbench.features import (
     QuantumDescriptors,
 )
 from enerprop.workbench.page import Page
-from enerprop.workbench.quantum import QuantumRegressor
 from enerprop.workbench.run import Run
 
 _CHOICES = {
@@ -90,7 +90,7 @@ RECIPES = {
         "Quantum-chemical descriptors, a correlation filter, principal components, and the best of linear, "
         "ridge, kernel ridge and neural-network regression.",
         QuantumDescriptors("xtb"),
-        QuantumRegressor,
+        PcaRegressor,
         report_learned.describe_quantum,
         ("level",),
         shuffles=3,

@@ -7,9 +7,11 @@ import pandas as pd
 
 from enerprop.descriptors.qspr import definitions
 from enerprop.methods.comparison_learners import fit_comparison_learners
-from enerprop.methods.linear import LinearModel, Mlr, Pls
+from enerprop.methods.fitted.linear import FittedLinear
+from enerprop.methods.fitted.read_across import ABBREVIATIONS, RASPR_DESCRIPTORS
+from enerprop.methods.linear import Mlr, Pls
 from enerprop.methods.qraspr import QRaspr
-from enerprop.methods.read_across import ABBREVIATIONS, RASPR_DESCRIPTORS, ReadAcross
+from enerprop.methods.read_across import ReadAcross
 from enerprop.validation import metrics
 from enerprop.validation.metrics import Floats
 from enerprop.validation.shapley import shap_values
@@ -21,7 +23,7 @@ _LEARNER_ROWS = 2000
 _EXPLAINED_ROWS, _BACKGROUND_ROWS = 100, 12
 
 
-def equation_text(target: str, equation: LinearModel, names: list[str]) -> str:
+def equation_text(target: str, equation: FittedLinear, names: list[str]) -> str:
     terms = (
         f" {'−' if c < 0 else '+'} {abs(c):.6g} × {name}"
         for c, name in zip(equation.coef_, names, strict=True)

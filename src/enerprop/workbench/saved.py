@@ -11,13 +11,12 @@ from enerprop.errors import InputError
 from enerprop.methods.additive import AdditiveModel
 from enerprop.methods.additive_gp import AdditiveGP
 from enerprop.methods.additive_trees import AdditiveTrees
-from enerprop.methods.auto import Auto
-from enerprop.methods.coral import Coral
-from enerprop.methods.linear import Mlr, Pls
-from enerprop.methods.pca_mlp import Learned, Reduction
-from enerprop.methods.qraspr import QRaspr
-from enerprop.methods.qspr import Qspr
-from enerprop.methods.read_across import RasprDescriptors
+from enerprop.methods.fitted.auto import FittedAuto
+from enerprop.methods.fitted.coral import FittedCoral
+from enerprop.methods.fitted.linear import FittedLinear, FittedPls
+from enerprop.methods.fitted.pca import FittedPca, Learned, Reduction
+from enerprop.methods.fitted.qspr import FittedQRaspr, FittedQspr
+from enerprop.methods.fitted.read_across import Neighbours
 from enerprop.methods.smooth import Smooth
 from enerprop.methods.trees import Trees
 from enerprop.molecules.structures import read_structure
@@ -35,16 +34,26 @@ from enerprop.workbench.features import (
     QuantumDescriptors,
 )
 from enerprop.workbench.model import LeverageTrust, StructureTrust, UserModel
-from enerprop.workbench.quantum import QuantumRegressor
 
 _KIND, _VERSION = "user model", 1
 # Users' files hold the names of these classes and of their fields, so a rename needs a conversion here.
 _CLASSES = (
     *(UserModel, StructureTrust, LeverageTrust, Trust, Domain, Interval, Vocabulary),
-    *(DescriptorPool, OwnColumns, Qspr, QRaspr, RasprDescriptors, Mlr, Pls, CoralCounts, Coral),
-    *(GraphCounts, Auto, AdditiveGP, AdditiveTrees, AdditiveModel, Smooth, Trees),
-    *(QuantumDescriptors, QuantumRegressor, Reduction, Learned),
+    *(DescriptorPool, OwnColumns, CoralCounts, GraphCounts, QuantumDescriptors),
+    *(AdditiveGP, AdditiveTrees, AdditiveModel, Smooth, Trees, Reduction, Learned),
 )
+# An estimator comes back without its `fit`.
+_ESTIMATORS = {
+    "Auto": FittedAuto,
+    "Coral": FittedCoral,
+    "Mlr": FittedLinear,
+    "PcaRegressor": FittedPca,
+    "Pls": FittedPls,
+    "QRaspr": FittedQRaspr,
+    "Qspr": FittedQspr,
+    "QuantumRegressor": FittedPca,  # PcaRegressor's name in 0.1.0
+    "RasprDescriptors": Neighbours,
+}
 _PROBE_ROWS = 12
 _PROBE_TOLERANCE = 0.02  # of the standard deviation of the target
 
@@ -76,7 +85,7 @@ def save_model(path: Path, model: UserModel, dataset: Dataset) -> None:
 
 def load_model(path: str | Path) -> UserModel:
     """Read a model that `train` saved. No code in the file can run."""
-    record = load_record(Path(path), _KIND, _CLASSES)
+    record = load_record(Path(path), _KIND, _CLASSES, _ESTIMATORS)
     try:
         if record["version"] > _VERSION:
             raise InputError(f"{path} was saved by a newer enerprop; upgrade to open it")

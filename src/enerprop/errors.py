@@ -1,6 +1,7 @@
 """Errors whose message is meant for the user."""
 
 import importlib
+import sys
 from types import ModuleType
 
 
@@ -17,7 +18,9 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
+        # Named in full, since only this Python's pip knows the installed enerprop and what its extras are.
+        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
         raise InputError(
             f"this needs the '{extra}' extra ({error}). "
-            f'In the enerprop folder, run: pip install ".[{extra}]"'
+            f'To install it, run: {python} -m pip install "enerprop[{extra}]"'
         ) from error

@@ -1,5 +1,6 @@
 import csv
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
@@ -8,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rdkit import Chem
 
+from enerprop.molecules import groups
 from enerprop.molecules.groups import Concern, Kind, all_groups, find_groups
 
 with (Path(__file__).parent / "compounds.csv").open(encoding="utf-8") as file:
@@ -124,3 +126,11 @@ def test_atom_order_changes_nothing(random):
 
 def test_no_group_of_a_long_chain_is_missed():
     assert keys(Chem.MolFromSmiles("C(N(=O)=O)" * 600)) == {"aliphatic_nitro": 600}
+
+
+def test_a_gate_never_hides_one_of_its_groups(monkeypatch):
+    mols = [Chem.MolFromSmiles(smiles) for smiles in [*KNOWN_SMILES, *EXAMPLES]]
+    gated = list(map(find_groups, mols))
+    opened = [replace(gate, queries=()) for gate in groups._gates()]
+    monkeypatch.setattr(groups, "_gates", lambda: opened)
+    assert list(map(find_groups, mols)) == gated

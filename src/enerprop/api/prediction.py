@@ -11,7 +11,6 @@ from enerprop.api.given import Given
 from enerprop.descriptors.graph import Array
 from enerprop.errors import StructureError
 from enerprop.hazard import Assessment, Dsc, assess
-from enerprop.molecules.groups import GroupMatch, find_groups
 from enerprop.molecules.structures import Structure
 from enerprop.properties.catalogue import HEAT, HF_GAS, HF_SOLID, MELTING, PRESSURE, VELOCITY, Property
 from enerprop.properties.compounds import Compounds
@@ -38,7 +37,7 @@ class Settings:
 
 
 class Prediction:
-    """`structures`, `errors`, `groups` and `assessments` have one item a row.
+    """`structures`, `errors` and `assessments` have one item a row.
 
     Everything else has one for each of the rows in `modelled`: the single, neutral molecules.
     """
@@ -59,14 +58,9 @@ class Prediction:
         self.molecules = [found for found in self.structures if found and not found.unsupported]
 
     @cached_property
-    def groups(self) -> list[list[GroupMatch]]:
-        """The reactive groups of the whole input."""
-        return [find_groups(found.mol) if found else [] for found in self.structures]
-
-    @cached_property
     def _estimates(self) -> Estimates:
         mols = [found.mol for found in self.molecules]
-        return Estimates(Compounds.of(mols, [self.groups[row] for row in self.modelled]))
+        return Estimates(Compounds.of(mols, (found.groups for found in self.molecules)))
 
     @cached_property
     def _enthalpies(self) -> dict[Property, Estimate]:
@@ -140,7 +134,7 @@ class Prediction:
         from enerprop.properties.bonds import weakest_bonds
 
         return weakest_bonds(
-            [found.mol for found in self.molecules], [self.groups[row] for row in self.modelled]
+            [found.mol for found in self.molecules], [found.groups for found in self.molecules]
         )
 
     @cached_property
@@ -158,13 +152,12 @@ class Prediction:
         assessments: list[Assessment | None] = []
         for row, (found, given) in enumerate(zip(self.structures, self.given, strict=True)):
             numbers = predicted.get(row, (given.values.get("given_hf_solid_kj_mol"), None, None))
-            assessments.append(_assess(found, self.groups[row], given, *numbers) if found else None)
+            assessments.append(_assess(found, given, *numbers) if found else None)
         return assessments
 
 
 def _assess(
     structure: Structure,
-    groups: list[GroupMatch],
     given: Given,
     hf_kj_mol: float | None,
     h50_cm: float | None,
@@ -173,7 +166,7 @@ def _assess(
     dsc = Dsc(*(given.values.get(name) for name in ("dsc_onset_c", "dsc_initiation_c", "dsc_energy_j_g")))
     found = assess(
         structure.mol,
-        groups=groups,
+        groups=structure.groups,
         hf_kj_mol=hf_kj_mol,
         h50_cm=h50_cm,
         decomposition_c=decomposition_c,

@@ -1,12 +1,13 @@
 """Screens that need nothing but the structure."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from rdkit import Chem
 
 from enerprop.hazard.compound import Compound, atoms_of
 from enerprop.hazard.findings import Finding, Outcome, threshold
-from enerprop.molecules.groups import Group, GroupMatch, query, rule_book, source
+from enerprop.molecules.groups import Group, GroupMatch, query, rule_book, source, spelled_out
 
 EXPLOSIVE_GROUP = "Explosive group"
 SELF_REACTIVE_GROUP = "Self-reactive group"
@@ -97,13 +98,22 @@ def coverage(compound: Compound) -> Iterator[Finding]:
 
 def _coverage_gap(compound: Compound) -> tuple[str, tuple[int, ...]] | None:
     rules, mol = rule_book()["coverage"], compound.mol
-    for what, alternatives in rules["gaps"].items():
-        for smarts in alternatives:
-            if atoms := mol.GetSubstructMatch(query(smarts)):
-                return f"{what} ({mol.GetAtomWithIdx(atoms[0]).GetSymbol()})", atoms
+    for what, pattern in _possible_gaps(tuple(compound.counts)):
+        if atoms := mol.GetSubstructMatch(pattern):
+            return f"{what} ({mol.GetAtomWithIdx(atoms[0]).GetSymbol()})", atoms
     if Chem.GetFormalCharge(mol):
         return "an ion without its counter-ion", ()
     is_water = compound.counts.keys() == {"H", "O"}
     if "C" not in compound.counts and not is_water and not mol.HasSubstructMatch(query(rules["plain_salt"])):
         return "inorganic compounds other than plain salts", ()
     return None
+
+
+@cache
+def _possible_gaps(elements: tuple[str, ...]) -> list[tuple[str, Chem.Mol]]:
+    return [
+        (gap["what"], query(smarts))
+        for gap in rule_book()["coverage"]["gap"]
+        if "elements" not in gap or set(spelled_out(gap["elements"]).split(",")).intersection(elements)
+        for smarts in gap["smarts"]
+    ]

@@ -8,12 +8,15 @@ A mesoionic ring gets the one further pair of charges that it needs.
 from collections.abc import Iterator
 from itertools import count, islice, product
 
+import numpy as np
 from rdkit import Chem
 from rdkit.Chem.MolStandardize import rdMolStandardize
 
-from enerprop.molecules.editing import ORDERS, editable, finished
+from enerprop.molecules.editing import ORDERS, each_atom, each_bond, editable, finished
 
+_ANION = Chem.MolFromSmarts("[-]")
 _UNSETTLED = Chem.MolFromSmarts("[-;!$([O-][N+]=O)]")
+_UNCHARGER = rdMolStandardize.Uncharger()
 _YLIDE = Chem.MolFromSmarts("[-]-[S,P,Se,As;+,+2]")
 # Drawings that chemists and programs write and RDKit rejects: the pattern, what its two atoms' charges
 # change by, and the order of the bond between them.
@@ -51,28 +54,28 @@ def _redraw_pairs(mol: Chem.Mol, pattern: Chem.Mol, changes: tuple[int, int], or
 
 def settle_charges(mol: Chem.Mol) -> Chem.Mol:
     """`mol` with standard charges, in the same atom order. Ions and radicals stay as they were drawn."""
-    if not mol.HasSubstructMatch(_UNSETTLED) or Chem.GetFormalCharge(mol):
+    if not (mol.HasSubstructMatch(_ANION) and mol.HasSubstructMatch(_UNSETTLED)) or Chem.GetFormalCharge(mol):
         return mol
-    if len(Chem.GetMolFrags(mol)) > 1 or any(atom.GetNumRadicalElectrons() for atom in mol.GetAtoms()):
+    if len(Chem.GetMolFrags(mol)) > 1 or any(atom.GetNumRadicalElectrons() for atom in each_atom(mol)):
         return mol
-    return redraw_neutral(rdMolStandardize.Uncharger().uncharge(mol))
+    return redraw_neutral(_UNCHARGER.uncharge(mol))
 
 
 def redraw_neutral(mol: Chem.Mol) -> Chem.Mol:
     """The neutral, closed-shell drawing of the skeleton and hydrogens of `mol`, or `mol` if it has none."""
     edited = editable(mol)
     _redraw_pairs(edited, _YLIDE, (1, -1), ORDERS[1])
-    bonds = [bond for bond in edited.GetBonds() if bond.GetBondType() in ORDERS and _is_open(bond)]
+    bonds = [bond for bond in each_bond(edited) if bond.GetBondType() in ORDERS and _is_open(bond)]
     before = [bond.GetBondType() for bond in bonds]
     for bond in bonds:
         bond.SetBondType(ORDERS[0])
     atoms = _reset_atoms(edited)
-    steps = count()
+    bonded, steps = _bonded(edited), count()
     for charges in islice(_charge_layouts(atoms), _MAX_LAYOUTS):
         if Chem.GetFormalCharge(edited) + sum(charges.values()):
             continue
         wanted = {atom.GetIdx(): _missing_bonds(atom, charges.get(atom.GetIdx(), 0)) for atom in atoms}
-        if min(wanted.values(), default=0) >= 0 and (pairs := _pair_up(edited, wanted, steps)) is not None:
+        if min(wanted.values(), default=0) >= 0 and (pairs := _pair_up(bonded, wanted, steps)) is not None:
             for index, charge in charges.items():
                 edited.GetAtomWithIdx(index).SetFormalCharge(charge)
             for pair in pairs:
@@ -90,9 +93,17 @@ def _is_open(bond: Chem.Bond) -> bool:
     return bond.GetBeginAtom().GetAtomicNum() in _VALENCE and bond.GetEndAtom().GetAtomicNum() in _VALENCE
 
 
+def _bonded(mol: Chem.Mol) -> list[list[int]]:
+    """The neighbours of each atom."""
+    bonded: list[list[int]] = [[] for _ in range(mol.GetNumAtoms())]
+    for first, second in np.argwhere(Chem.GetAdjacencyMatrix(mol, force=True)).tolist():
+        bonded[first].append(second)
+    return bonded
+
+
 def _reset_atoms(mol: Chem.Mol) -> list[Chem.Atom]:
     """Clear the C, N and O atoms, and order them by the bare skeleton so that spelling has no say."""
-    atoms = [atom for atom in mol.GetAtoms() if atom.GetAtomicNum() in _VALENCE]
+    atoms = [atom for atom in each_atom(mol) if atom.GetAtomicNum() in _VALENCE]
     for atom in atoms:
         atom.SetFormalCharge(0)
         atom.SetNumRadicalElectrons(0)
@@ -133,22 +144,19 @@ def _charge_layouts(atoms: list[Chem.Atom]) -> Iterator[dict[int, int]]:
             yield usual | {anion: -1, cation: 1}
 
 
-def _pair_up(mol: Chem.Mol, wanted: dict[int, int], steps: Iterator[int]) -> list[tuple[int, int]] | None:
+def _pair_up(
+    bonded: list[list[int]], wanted: dict[int, int], steps: Iterator[int]
+) -> list[tuple[int, int]] | None:
     """Bonds whose order can rise so that each atom gains what it wants, by backtracking."""
     wanted = {index: missing for index, missing in wanted.items() if missing}
     if not wanted:
         return []
     if next(steps) > _MAX_SEARCH_STEPS // len(wanted):
         return None
-    partners = {
-        index: [
-            other.GetIdx() for other in mol.GetAtomWithIdx(index).GetNeighbors() if other.GetIdx() in wanted
-        ]
-        for index in wanted
-    }
+    partners = {index: [other for other in bonded[index] if other in wanted] for index in wanted}
     tightest = min(partners, key=lambda index: len(partners[index]))
     for other in sorted(partners[tightest], key=list(wanted).index):
-        rest = _pair_up(mol, wanted | {tightest: wanted[tightest] - 1, other: wanted[other] - 1}, steps)
+        rest = _pair_up(bonded, wanted | {tightest: wanted[tightest] - 1, other: wanted[other] - 1}, steps)
         if rest is not None:
             return [(tightest, other), *rest]
     return None

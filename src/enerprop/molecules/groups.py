@@ -1,6 +1,7 @@
 """Find the reactive groups of a molecule. The groups themselves are data, in `groups.toml`."""
 
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -54,7 +55,7 @@ class _Pattern:
 
 @dataclass(frozen=True)
 class _Gate:
-    query: Chem.Mol
+    queries: tuple[Chem.Mol, ...]
     max_heavy_atoms: int | None
     patterns: tuple[_Pattern, ...]
 
@@ -67,11 +68,7 @@ def find_groups(mol: Chem.Mol) -> list[GroupMatch]:
     """
     found: list[GroupMatch] = []
     claimed: set[frozenset[int]] = set()
-    for gate in _gates():
-        if gate.max_heavy_atoms is not None and mol.GetNumHeavyAtoms() > gate.max_heavy_atoms:
-            continue
-        if not mol.HasSubstructMatch(gate.query):
-            continue
+    for gate in _open_gates(mol):
         for pattern in gate.patterns:
             for hit in _hits(mol, pattern):
                 atoms = tuple(sorted(hit[i] for i in pattern.own_atoms))
@@ -94,10 +91,15 @@ def source(key: str) -> Source:
     return Source(**rule_book()["sources"][key])
 
 
+def spelled_out(text: str) -> str:
+    """With the `{names}` under `[atoms]` replaced."""
+    return text.format_map(rule_book()["atoms"])
+
+
 @cache
 def query(smarts: str) -> Chem.Mol:
     """Compile SMARTS that may use the `{names}` under `[atoms]`."""
-    return Chem.MolFromSmarts(smarts.format_map(rule_book()["atoms"]))
+    return Chem.MolFromSmarts(spelled_out(smarts))
 
 
 @cache
@@ -110,6 +112,20 @@ def every_match(mol: Chem.Mol, pattern: Chem.Mol) -> tuple[tuple[int, ...], ...]
     """All matches. By default RDKit stops at 1,000, which would hide groups in a polymer."""
     hits: tuple[tuple[int, ...], ...] = mol.GetSubstructMatches(pattern, uniquify=False, maxMatches=2**31 - 1)
     return hits
+
+
+def _open_gates(mol: Chem.Mol) -> Iterator[_Gate]:
+    holds: dict[Chem.Mol, bool] = {}  # gates share patterns
+    for gate in _gates():
+        if gate.max_heavy_atoms is not None and mol.GetNumHeavyAtoms() > gate.max_heavy_atoms:
+            continue
+        for pattern in gate.queries:
+            if pattern not in holds:
+                holds[pattern] = mol.HasSubstructMatch(pattern)
+            if not holds[pattern]:
+                break
+        else:
+            yield gate
 
 
 def _hits(mol: Chem.Mol, pattern: _Pattern) -> tuple[tuple[int, ...], ...]:
@@ -126,7 +142,7 @@ def _hits(mol: Chem.Mol, pattern: _Pattern) -> tuple[tuple[int, ...], ...]:
 def _gates() -> tuple[_Gate, ...]:
     return tuple(
         _Gate(
-            query(gate["smarts"]),
+            tuple(map(query, gate["smarts"])),
             gate.get("max_heavy_atoms"),
             tuple(pattern for entry in gate["group"] for pattern in _patterns(**entry)),
         )

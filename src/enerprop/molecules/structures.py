@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from rdkit import Chem, rdBase
@@ -11,6 +12,8 @@ from rdkit.Chem import rdinchi, rdqueries
 from enerprop.errors import StructureError
 from enerprop.molecules import names
 from enerprop.molecules.charges import mend_valences, redraw_neutral, settle_charges
+from enerprop.molecules.editing import each_atom
+from enerprop.molecules.groups import GroupMatch, find_groups
 from enerprop.molecules.tautomers import settle_hydrogens
 
 Kind = Literal["auto", "smiles", "name"]
@@ -37,13 +40,18 @@ _TYPOGRAPHY = str.maketrans("‐‑‒–—−’′", "------''", "\u200b\ufef
 
 @dataclass(frozen=True)
 class Structure:
-    """A compound as understood. Nothing is stripped from it."""
+    """A compound as understood. Nothing is stripped from it. Copy `mol` or `given` before changing it."""
 
     mol: Chem.Mol  # standard form, canonical atom order
     smiles: str  # canonical, with stereo
     given: Chem.Mol  # as the user drew it, in the user's atom order
     notes: tuple[str, ...]  # what a name resolved to, and any rewrite
     unsupported: str  # why the property models do not apply, or ""
+
+    @cached_property
+    def groups(self) -> list[GroupMatch]:
+        """The reactive groups of `mol`."""
+        return find_groups(self.mol)
 
 
 def read_structure(value: str | Chem.Mol, kind: Kind = "auto") -> Structure:
@@ -54,8 +62,9 @@ def read_structure(value: str | Chem.Mol, kind: Kind = "auto") -> Structure:
         bare = given if given.GetNumAtoms() == given.GetNumHeavyAtoms() else Chem.RemoveHs(given)
         standard = settle_hydrogens(settle_charges(bare))
         smiles = Chem.MolToSmiles(standard)
-        # Reading the canonical text back fixes the atom order, so equal compounds give equal numbers.
-        mol = Chem.MolFromSmiles(smiles)
+        # Reading the canonical text fixes the atom order, so equal compounds give equal numbers.
+        is_read = standard is given and smiles == value
+        mol = given if is_read else Chem.MolFromSmiles(smiles)
         if mol is None:
             raise StructureError(f"the structure has no valid standard form ({smiles})")
         if standard is not bare:
@@ -69,7 +78,7 @@ def read_structure(value: str | Chem.Mol, kind: Kind = "auto") -> Structure:
 
 
 def _hydrogens(mol: Chem.Mol) -> list[int]:
-    return [atom.GetTotalNumHs() for atom in mol.GetAtoms()]
+    return [atom.GetTotalNumHs() for atom in each_atom(mol)]
 
 
 def _charges(mol: Chem.Mol) -> int:
@@ -164,14 +173,13 @@ def _sanitised(drawn: Chem.Mol) -> Chem.Mol:
 def _why_unsupported(mol: Chem.Mol, smiles: str) -> str:
     if "." in smiles:
         return f"a salt or mixture of {smiles.count('.') + 1} components"
-    if other := mol.GetSubstructMatch(_OTHER_ELEMENT):
-        return f"contains {mol.GetAtomWithIdx(other[0]).GetSymbol()}, an unsupported element"
-    if charge := Chem.GetFormalCharge(mol):
-        return f"an ion of charge {charge:+d}"
-    if "[" in smiles and len(mol.GetAtomsMatchingQuery(_RADICAL)):
-        return "a radical"
-    if re.search(r"\[\d", smiles):
-        return "isotopically labelled"
-    if not mol.HasSubstructMatch(_CARBON):
-        return "inorganic"
-    return ""
+    if "[" in smiles or "*" in smiles:  # SMILES has no other way to write these
+        if other := mol.GetSubstructMatch(_OTHER_ELEMENT):
+            return f"contains {mol.GetAtomWithIdx(other[0]).GetSymbol()}, an unsupported element"
+        if charge := Chem.GetFormalCharge(mol):
+            return f"an ion of charge {charge:+d}"
+        if len(mol.GetAtomsMatchingQuery(_RADICAL)):
+            return "a radical"
+        if re.search(r"\[\d", smiles):
+            return "isotopically labelled"
+    return "" if mol.HasSubstructMatch(_CARBON) else "inorganic"

@@ -7,17 +7,17 @@ and ketones, enols and oximes stay as they are. Each hydrogen goes to the best a
 
 import re
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 from rdkit import Chem
 from rdkit.Chem import rdinchi
 
 from enerprop.molecules.editing import ORDERS, editable, finished
 
+_ANY_HYDROGEN = Chem.MolFromSmarts("[#7,#8,#16;!H0]")
 _MOBILE_HYDROGEN = Chem.MolFromSmarts("[#7,#8,#16;!H0;$([nH]),$(*-a),$(*-*=*),$(*-*#N)]")
 # Without one of these, every mobile hydrogen is already on its best atom.
-_BETTER_PLACE = Chem.MolFromSmarts("[$([#7X2]),$([SX1]),$(O=[#6r7]~[#6][OH])]")
-_FARTHEST_SHIFT_BONDS = 4  # InChI's longest single step, as in 4-pyridone
+_BETTER_PLACE = Chem.MolFromSmarts("[#7X2,SX1,$(O=[#6r7]~[#6][OH])]")
 _LONGEST_PATH_BONDS = 14
 
 
@@ -36,13 +36,23 @@ def settle_hydrogens(mol: Chem.Mol) -> Chem.Mol:
 
 def _may_move(mol: Chem.Mol) -> bool:
     """A quick test that spares most molecules the cost of an InChI."""
-    places = mol.GetSubstructMatches(_BETTER_PLACE)
-    if not places or not (donors := mol.GetSubstructMatches(_MOBILE_HYDROGEN)):
+    if not mol.HasSubstructMatch(_ANY_HYDROGEN) or not (places := _atoms(mol, _BETTER_PLACE)):
+        return False
+    if not (donors := _atoms(mol, _MOBILE_HYDROGEN)):
+        return False
+    if min(map(_rough_preference, places)) > max(map(_rough_preference, donors)):
         return False
     distances = Chem.GetDistanceMatrix(mol)
-    return any(
-        0 < distances[donor, place] <= _FARTHEST_SHIFT_BONDS for (donor,) in donors for (place,) in places
-    )
+    for donor, place in product(donors, places):
+        # InChI's single steps. Only a ring lets a hydrogen go one bond or four: pyrazole, 4-pyridone.
+        steps_bonds = (1, 2, 3, 4) if donor.IsInRing() or place.IsInRing() else (2, 3)
+        if distances[donor.GetIdx(), place.GetIdx()] in steps_bonds:
+            return True
+    return False
+
+
+def _atoms(mol: Chem.Mol, pattern: Chem.Mol) -> list[Chem.Atom]:
+    return [mol.GetAtomWithIdx(index) for (index,) in mol.GetSubstructMatches(pattern)]
 
 
 def _mobile_groups(mol: Chem.Mol) -> list[dict[int, int]]:
@@ -64,11 +74,18 @@ def _mobile_groups(mol: Chem.Mol) -> list[dict[int, int]]:
     return groups
 
 
+def _rough_preference(atom: Chem.Atom) -> tuple[int, ...]:
+    """Lowest first: N before S before O, and amino before ring N."""
+    if atom.GetAtomicNum() == 7:
+        return 0, atom.IsInRing(), atom.GetDegree()
+    return (2 if atom.GetAtomicNum() == 8 else 1,)
+
+
 def _hydrogen_preference(atom: Chem.Atom) -> tuple[int, ...]:
-    """Lowest first: N before S before O; amino before ring N; lactam N; then 1H-azoles."""
+    """Among atoms of one rough preference: lactam N, then 1H-azoles."""
     neighbours = atom.GetNeighbors()
     if atom.GetAtomicNum() != 7:
-        return (2 if atom.GetAtomicNum() == 8 else 1, any(other.GetFormalCharge() for other in neighbours))
+        return (*_rough_preference(atom), any(other.GetFormalCharge() for other in neighbours))
     terminal = [
         outer.GetAtomicNum()
         for other in neighbours
@@ -79,9 +96,7 @@ def _hydrogen_preference(atom: Chem.Atom) -> tuple[int, ...]:
     rings = atom.GetOwningMol().GetRingInfo()
     nitrogens = sum(other.GetAtomicNum() == 7 for other in neighbours)
     return (
-        0,
-        atom.IsInRing(),
-        atom.GetDegree(),
+        *_rough_preference(atom),
         -(terminal.count(8) + terminal.count(16)),
         not atom.IsInRingSize(5),
         not any(rings.NumAtomRings(other.GetIdx()) > 1 for other in neighbours),

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 from enerprop.physics.composition import Composition, molar_mass_g_mol, parse_formula
 from enerprop.physics.products import Moles, ProductSet, default_products
@@ -32,6 +33,11 @@ class Explosion:
         return 1.558 * density_g_cm3**2 * self.phi
 
 
+@cache
+def _species_mass_g_mol(name: str) -> float:
+    return molar_mass_g_mol(parse_formula(name))
+
+
 def explosion(
     counts: Composition,
     hf_kj_mol: float,
@@ -43,7 +49,7 @@ def explosion(
     products = products or product_set.maximal_heat_products(counts)
     gases = product_set.gases(products)
     gas_mol = sum(gases.values())
-    gas_g = sum(molar_mass_g_mol(parse_formula(name)) * moles for name, moles in gases.items())
+    gas_g = sum(_species_mass_g_mol(name) * moles for name, moles in gases.items())
     return Explosion(
         products,
         product_set.heat_released_kj_kg(counts, hf_kj_mol, products),

@@ -1,9 +1,9 @@
 """Detonation products by maximal heat release: minimise cᵀx subject to Ax = b and x ≥ 0."""
 
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib import resources
 from itertools import combinations
 
@@ -32,8 +32,16 @@ class ProductSet:
         """Moles of each product from one mole of a compound of the elements in `ELEMENTS`."""
         if other := set(counts) - set(ELEMENTS):
             raise ValueError(f"no detonation products are listed for {', '.join(sorted(other))}")
+        return dict(self._remembered(tuple(counts.get(element, 0) for element in ELEMENTS)))
+
+    @cached_property
+    def _remembered(self) -> Callable[[tuple[float, ...]], Moles]:
+        """Several screens and models ask about each formula, and an inventory is full of isomers."""
+        return lru_cache(maxsize=10_000)(self._solve)
+
+    def _solve(self, atoms: tuple[float, ...]) -> Moles:
         bases, inverses = self._optimal_bases
-        moles = inverses @ np.array([counts.get(element, 0) for element in ELEMENTS])
+        moles = inverses @ np.array(atoms)
         best = (moles.min(axis=1) > -1e-9).argmax()
         return {name: n for name, n in zip(bases[best], moles[best].round(9).tolist(), strict=True) if n > 0}
 

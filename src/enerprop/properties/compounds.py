@@ -1,7 +1,8 @@
 """Molecules with all that the models need to know of them, worked out once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,14 +19,18 @@ class Compounds:
 
     features: GraphFeatures
     counts: list[dict[str, int]]
-    groups: list[list[GroupMatch]]  # reactive ones only, without advisories
+    _matches: Iterable[list[GroupMatch]]  # read once, by `groups`, since most models never ask
 
     @classmethod
-    def of(cls, mols: Sequence[Chem.Mol], groups: Sequence[list[GroupMatch]] | None = None) -> "Compounds":
+    def of(cls, mols: Sequence[Chem.Mol], groups: Iterable[list[GroupMatch]] | None = None) -> "Compounds":
         """Describe `mols`. Pass their `groups` if those are known already."""
         matches = map(find_groups, mols) if groups is None else groups
-        reactive = [[match for match in found if match.group.kind != "advisory"] for found in matches]
-        return cls(graph_features(mols), [composition(mol) for mol in mols], reactive)
+        return cls(graph_features(mols), [composition(mol) for mol in mols], matches)
+
+    @cached_property
+    def groups(self) -> list[list[GroupMatch]]:
+        """The reactive ones, without advisories."""
+        return [[match for match in found if match.group.kind != "advisory"] for found in self._matches]
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -41,12 +46,12 @@ class Compounds:
         """Molecules by `ELEMENTS`."""
         return self.features.basic[:, : len(ELEMENTS)] > 0
 
-    @property
+    @cached_property
     def oxygen_balance_pct(self) -> Array:
         """By the UN formula."""
         return np.array([oxygen_balance_pct(counts) for counts in self.counts])
 
-    @property
+    @cached_property
     def explosive_share_pct(self) -> Array:
         """The share of heavy atoms that lie in explosive groups, leaving out mild ones such as a pyrazole."""
         atoms = [

@@ -77,18 +77,21 @@ class Measurement:
     loading_density_g_cm3: float  # NaN unless the value depends on it
 
 
+@lru_cache(maxsize=4096)  # each table asks in turn
 def _letter_counts(smiles: str) -> int:
     """A number that all SMILES of one compound share, at a hundredth of the cost of parsing."""
     text = smiles.lower()
     return sum(text.count(letter) << 8 * place for place, letter in enumerate("cnosflr"))
 
 
-@lru_cache(maxsize=100_000)
-def _outline(smiles: str) -> bytes:
+def _outline(mol: Chem.Mol | None) -> bytes:
     """What all tautomers and charge forms of a compound share: its atoms' sums of distances."""
-    with rdBase.BlockLogs():
-        mol = Chem.MolFromSmiles(smiles, sanitize=False)
     return b"" if mol is None else np.sort(Chem.GetDistanceMatrix(mol).sum(axis=0)).tobytes()
+
+
+def _published_outline(smiles: str) -> bytes:
+    with rdBase.BlockLogs():
+        return _outline(Chem.MolFromSmiles(smiles, sanitize=False))
 
 
 @cache
@@ -121,6 +124,7 @@ class References:
         self._model, self._sources, self._stamp = model, sources, stamp
         self._rows = _stored(model, stamp, self._read)
         self._smiles: list[str] = self._rows["smiles"].tobytes().decode().split("\n")
+        self._outlined: dict[int, dict[bytes, list[int]]] = {}
 
     def _read(self) -> Arrays:
         table = pd.concat([_SOURCES[self._model][source]() for source in self._sources])
@@ -152,9 +156,9 @@ class References:
 
     def measured(self, structure: Structure) -> Measurement | None:
         """The measurement of this very compound, stereochemistry included."""
-        smiles = structure.smiles
-        candidates = self._by_letters.get(_letter_counts(smiles), [])
-        return self._among(smiles, [r for r in candidates if _outline(self._smiles[r]) == _outline(smiles)])
+        if (letters := _letter_counts(structure.smiles)) not in self._by_letters:
+            return None
+        return self._among(structure.smiles, self._by_outline(letters).get(_outline(structure.mol), []))
 
     def _among(self, smiles: str, rows: list[int]) -> Measurement | None:
         rows = [row for row in rows if _standard_smiles(self._smiles[row]) == smiles]
@@ -167,6 +171,15 @@ class References:
             rows[letters].append(row)
         return rows
 
+    def _by_outline(self, letters: int) -> dict[bytes, list[int]]:
+        """The rows with those letters, sorted further when first asked for."""
+        if letters not in self._outlined:
+            rows = defaultdict(list)
+            for row in self._by_letters[letters]:
+                rows[_published_outline(self._smiles[row])].append(row)
+            self._outlined[letters] = rows
+        return self._outlined[letters]
+
     @cached_property
     def index(self) -> Arrays:
         """For each measurement: a column of fingerprint words, their bits set, and its outline's checksum."""
@@ -177,7 +190,7 @@ class References:
             with rdBase.BlockLogs():
                 found = {smiles: _fingerprint(Chem.MolFromSmiles(smiles)) for smiles in set(self._smiles)}
             words = np.column_stack([found[smiles] for smiles in self._smiles])
-            outlines = np.array([crc32(_outline(smiles)) for smiles in self._smiles])
+            outlines = np.array([crc32(_published_outline(smiles)) for smiles in self._smiles])
             return {"words": words, "bits": np.bitwise_count(words).sum(0), "outlines": outlines}
 
         return _stored(f"{self._model}-index", self._stamp, build)

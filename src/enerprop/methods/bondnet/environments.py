@@ -63,6 +63,9 @@ class Surroundings:
             graphs.atomic_numbers[ends], types[ends], with_neighbours(graphs, types)[ends], neighbours[ends]
         )
 
+    def take(self, rows: Ints) -> "Surroundings":
+        return Surroundings(self.elements[rows], self.types[rows], self.shells[rows], self.neighbours[rows])
+
     @cached_property
     def kinds(self) -> Keys:
         """The kind of each bond: the types of its atoms, in either order."""

@@ -12,8 +12,8 @@ from enerprop.errors import InputError
 from enerprop.methods.bondnet.cleavages import Skeleton
 from enerprop.molecules.charges import redraw_neutral
 from enerprop.molecules.structures import MAX_HEAVY_ATOMS
+from enerprop.tables.files import read_text
 from enerprop.tables.inputs import Batch, Entry
-from enerprop.tables.reading import read_text
 
 CHARGE = "total_charge"  # a property of the ions that come from graphs
 _GRAPH_SUFFIXES = (".json", ".yaml", ".yml")

@@ -1,6 +1,6 @@
 """Molecules as flat arrays of atoms and bonds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from rdkit import Chem
 
+from enerprop.molecules.editing import each_atom, each_bond
+
 Ints = NDArray[np.int64]
 Floats = NDArray[np.floating[Any]]
 Arrays = dict[str, NDArray[Any]]
@@ -16,6 +18,13 @@ Arrays = dict[str, NDArray[Any]]
 SINGLE, DOUBLE, TRIPLE, AROMATIC = range(4)
 _ORDERS = {Chem.BondType.DOUBLE: DOUBLE, Chem.BondType.TRIPLE: TRIPLE, Chem.BondType.AROMATIC: AROMATIC}
 RING_SIZES = 6  # 3, 4, 5, 6, 7, and 8 or more
+_OF_ATOMS = (Chem.Atom.GetAtomicNum, Chem.Atom.GetFormalCharge, Chem.Atom.GetTotalNumHs)
+_OF_BONDS = (
+    Chem.Bond.GetBeginAtomIdx,
+    Chem.Bond.GetEndAtomIdx,
+    Chem.Bond.GetBondType,
+    Chem.Bond.GetIsConjugated,
+)
 
 
 @dataclass(frozen=True)
@@ -97,53 +106,62 @@ def spans(counts: Ints, chosen: Ints) -> Ints:
 
 def to_graphs(mols: Iterable[Chem.Mol]) -> Graphs:
     """Read RDKit molecules. Atoms and bonds keep their indices; implicit hydrogens follow them."""
-    atoms: list[tuple[int, int, int]] = []
-    bonds: list[tuple[int, int, int, int]] = []
-    atom_rings: list[int] = []
-    bond_rings: list[int] = []
-    sizes = []
+    atoms, bonds = _Table(_OF_ATOMS), _Table(_OF_BONDS)
     for mol in mols:
-        first_atom, first_bond = len(atoms), len(bonds)
-        own = list(map(mol.GetAtomWithIdx, range(mol.GetNumAtoms())))
-        atoms += [(atom.GetAtomicNum(), atom.GetFormalCharge(), 1) for atom in own]
-        bonds += [
-            (
-                b.GetBeginAtomIdx(),
-                b.GetEndAtomIdx(),
-                _ORDERS.get(b.GetBondType(), SINGLE),
-                b.GetIsConjugated(),
-            )
-            for b in map(mol.GetBondWithIdx, range(mol.GetNumBonds()))
-        ]
-        for index, atom in enumerate(own):
-            if hydrogens := atom.GetTotalNumHs():
-                bonds.append((index, len(atoms) - first_atom, SINGLE, False))
-                atoms.append((1, 0, hydrogens))
         rings = mol.GetRingInfo()
-        for ring_atoms, ring_bonds in zip(rings.AtomRings(), rings.BondRings(), strict=True):
-            size = min(len(ring_atoms) - 3, RING_SIZES - 1)
-            atom_rings += [(first_atom + index) * RING_SIZES + size for index in ring_atoms]
-            bond_rings += [(first_bond + index) * RING_SIZES + size for index in ring_bonds]
-        sizes.append((len(atoms) - first_atom, len(bonds) - first_bond))
-    counts = np.array(sizes, np.int64).reshape(-1, 2)
-    atom_table, bond_table = (
-        np.array(atoms, np.int32).reshape(-1, 3),
-        np.array(bonds, np.int32).reshape(-1, 4),
+        atoms.add(list(each_atom(mol)), rings.AtomRings())
+        bonds.add(list(each_bond(mol)), rings.BondRings())
+    numbers, charges, hydrogens = atoms.columns()
+    firsts, seconds, types, conjugated = bonds.columns()
+
+    holders = np.flatnonzero(hydrogens)
+    own_counts, owners = np.array(atoms.counts, np.int64), atoms.owners()[holders]
+    added = np.bincount(owners, minlength=len(own_counts))
+    nodes = np.arange(len(holders)) + (own_counts - starts(added))[owners]
+    atom_places, bond_places = np.cumsum(own_counts)[owners], np.cumsum(bonds.counts, dtype=int)[owners]
+    ends = (
+        np.insert(firsts, bond_places, holders - starts(own_counts)[owners]),
+        np.insert(seconds, bond_places, nodes),
     )
+    orders = np.select([types == kind for kind in _ORDERS], list(_ORDERS.values()), SINGLE)
     return Graphs(
-        counts[:, 0],
-        counts[:, 1],
-        atom_table[:, 0].astype(np.uint8),
-        atom_table[:, 1].astype(np.int8),
-        atom_table[:, 2].astype(np.uint8),
-        _ring_counts(atom_rings, len(atoms)),
-        bond_table[:, :2],
-        bond_table[:, 2].astype(np.uint8),
-        bond_table[:, 3].astype(np.uint8),
-        _ring_counts(bond_rings, len(bonds)),
+        own_counts + added,
+        np.array(bonds.counts, np.int64) + added,
+        np.insert(numbers.astype(np.uint8), atom_places, 1),
+        np.insert(charges.astype(np.int8), atom_places, 0),
+        np.insert(np.ones(len(numbers), np.uint8), atom_places, hydrogens[holders]),
+        np.insert(atoms.ring_counts(), atom_places, 0, axis=0),
+        np.column_stack(ends),
+        np.insert(orders.astype(np.uint8), bond_places, SINGLE),
+        np.insert(conjugated.astype(np.uint8), bond_places, 0),
+        np.insert(bonds.ring_counts(), bond_places, 0, axis=0),
     )
 
 
-def _ring_counts(cells: list[int], rows: int) -> NDArray[np.uint8]:
-    counts = np.bincount(np.array(cells, np.int64), minlength=rows * RING_SIZES)
-    return np.minimum(counts, 3).astype(np.uint8).reshape(rows, RING_SIZES)
+class _Table:
+    """What RDKit says of the atoms, or the bonds, of molecule after molecule."""
+
+    def __init__(self, questions: Sequence[Callable[[Any], float]]) -> None:
+        self.counts: list[int] = []
+        self._answers: dict[Callable[[Any], float], list[float]] = {ask: [] for ask in questions}
+        self._ring_cells: list[int] = []
+        self._rows = 0
+
+    def add(self, members: Sequence[Any], rings: Iterable[Sequence[int]]) -> None:
+        for ask, answers in self._answers.items():
+            answers += map(ask, members)
+        for ring in rings:
+            offset = self._rows * RING_SIZES + min(len(ring) - 3, RING_SIZES - 1)
+            self._ring_cells += [offset + index * RING_SIZES for index in ring]
+        self.counts.append(len(members))
+        self._rows += len(members)
+
+    def columns(self) -> list[NDArray[np.int32]]:
+        return [np.fromiter(answers, np.int32, self._rows) for answers in self._answers.values()]
+
+    def owners(self) -> Ints:
+        return np.repeat(np.arange(len(self.counts)), self.counts)
+
+    def ring_counts(self) -> NDArray[np.uint8]:
+        counts = np.bincount(np.array(self._ring_cells, np.int64), minlength=self._rows * RING_SIZES)
+        return np.minimum(counts, 3).astype(np.uint8).reshape(-1, RING_SIZES)

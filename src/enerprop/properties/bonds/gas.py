@@ -12,7 +12,7 @@ from rdkit import Chem
 from enerprop.methods.bondnet.correction import Correction, Terms
 from enerprop.methods.bondnet.environments import KeyTable, Surroundings
 from enerprop.methods.bondnet.features import heavy_atom_inputs
-from enerprop.methods.bondnet.graphs import Floats, Graphs, Ints, to_graphs
+from enerprop.methods.bondnet.graphs import Floats, Graphs, Ints, spans, to_graphs
 from enerprop.methods.bondnet.homolysis import ChosenBonds, splitting_bonds
 from enerprop.methods.bondnet.runtime import Runtime
 from enerprop.physics.kamlet_jacobs import J_PER_CAL
@@ -32,11 +32,19 @@ _FILLER = to_graphs([Chem.MolFromSmiles("CCC")])
 
 
 @dataclass(frozen=True)
-class Scores:
-    """A row for each bond of `graphs`, in kJ/mol; NaN where the grade is OUTSIDE."""
+class Graded:
+    """How well each bond of `graphs` is known, which can be told without running the network."""
 
     graphs: Graphs
     grades: Ints
+    splitting: Ints  # the bonds that have a row in `around`
+    around: Surroundings
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A row for each bond of the graphs, in kJ/mol; NaN where it was not scored."""
+
     dft: Floats  # the network's enthalpy and free energy
     best: Floats  # the same, corrected towards experiment
     half_widths: Floats
@@ -53,17 +61,17 @@ class GasNetwork:
         """Enthalpy and free energy at M06-2X/def2-TZVP, and the last hidden vector."""
         graphs = chosen.graphs
         bonds, rows = np.unique(chosen.bonds, return_inverse=True)
-        blocks = np.cumsum(graphs.atom_counts) // _ATOMS_AT_ONCE
-        results, first = [], 0
-        for molecules in np.split(np.arange(len(graphs)), np.flatnonzero(np.diff(blocks)) + 1):
+        needed = np.unique(graphs.bond_owners[bonds])
+        blocks = np.cumsum(graphs.atom_counts[needed]) // _ATOMS_AT_ONCE
+        results = []
+        for molecules in np.split(needed, np.flatnonzero(np.diff(blocks)) + 1):
             # With the filler no matrix has under two rows, for which the library has kernels that round
             # differently. So a result never depends on the rest of the batch.
             block = Graphs.join([graphs.take(molecules), _FILLER])
-            size = len(block.orders) - len(_FILLER.orders)
-            low, high = np.searchsorted(bonds, [first, first + size])
-            broken = np.append(bonds[low:high] - first, [size, size + 1])
+            own = spans(graphs.bond_counts, molecules)
+            low, high = np.searchsorted(bonds, [own[0], own[-1] + 1])
+            broken = np.append(np.searchsorted(own, bonds[low:high]), [len(own), len(own) + 1])
             results.append([part[:-2] for part in self.runtime(heavy_atom_inputs(block, broken, ELEMENTS))])
-            first += size
         energies, vectors = (np.concatenate(parts)[rows] for parts in zip(*results, strict=True))
         return energies, vectors
 
@@ -73,7 +81,7 @@ class GasNetwork:
 
     def grades(self, chosen: ChosenBonds, around: Surroundings, referenced: KeyTable) -> Ints:
         """`referenced` counts what the correction was fitted to."""
-        kinds, neighbours = around.kinds, around.neighbours.reshape(len(chosen.bonds), -1)
+        kinds, neighbours = around.kinds, np.hstack([around.neighbours[:, 0], around.neighbours[:, 1]])
         taught_kinds, taught_neighbours = self.taught[kinds], self.taught[neighbours]
         is_untaught = ((taught_neighbours < _SOME) & (neighbours != 0)).any(axis=1) | (taught_kinds < _SOME)
         is_unknown = ((taught_neighbours + referenced[neighbours] < _SOME) & (neighbours != 0)).any(axis=1)
@@ -91,20 +99,27 @@ class GasModel:
     referenced: KeyTable
     half_widths_kcal_mol: Floats  # of the 90 % interval, by grade
 
-    def score(self, mols: Sequence[Chem.Mol]) -> Scores:
+    def grade(self, mols: Sequence[Chem.Mol]) -> Graded:
         graphs = to_graphs(mols)
+        bonds = splitting_bonds(graphs)
+        around = Surroundings.of(graphs, bonds)
         grades = np.full(len(graphs.orders), OUTSIDE)
+        grades[bonds] = self.network.grades(ChosenBonds(graphs, bonds), around, self.referenced)
+        return Graded(graphs, grades, bonds, around)
+
+    def score(self, graded: Graded, wanted: Sequence[bool]) -> Scores:
+        """Every bond inside the domain, of the molecules that are `wanted`."""
+        graphs, grades = graded.graphs, graded.grades
+        is_scored = (grades != OUTSIDE) & np.array(wanted)[graphs.bond_owners]
         dft, shifts = np.full((len(grades), 2), np.nan), np.zeros(len(grades))
-        if len(bonds := splitting_bonds(graphs)):
-            chosen, around = ChosenBonds(graphs, bonds), Surroundings.of(graphs, bonds)
-            dft[bonds], terms = self.network.with_terms(chosen, around)
-            shifts[bonds] = self.correction(terms)
-            grades[bonds] = self.network.grades(chosen, around, self.referenced)
-        dft[grades == OUTSIDE] = np.nan
+        if len(rows := np.flatnonzero(is_scored[graded.splitting])):
+            chosen = ChosenBonds(graphs, graded.splitting[rows])
+            dft[chosen.bonds], terms = self.network.with_terms(chosen, graded.around.take(rows))
+            shifts[chosen.bonds] = self.correction(terms)
         best = (dft + shifts[:, None]) * J_PER_CAL
         dft[grades == UNTAUGHT] = np.nan  # only the corrected value means anything there
-        half_widths = np.append(self.half_widths_kcal_mol, np.nan)[grades]
-        return Scores(graphs, grades, dft * J_PER_CAL, best, half_widths * J_PER_CAL)
+        half_widths = np.where(is_scored, np.append(self.half_widths_kcal_mol, np.nan)[grades], np.nan)
+        return Scores(dft * J_PER_CAL, best, half_widths * J_PER_CAL)
 
     def save(self, path: Path) -> None:
         save_record(path, _KIND, self)

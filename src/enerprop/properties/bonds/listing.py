@@ -20,13 +20,13 @@ from enerprop.methods.bondnet.cleavages import (
 )
 from enerprop.methods.bondnet.estimator import CleavageModel
 from enerprop.methods.bondnet.graphs import Graphs, starts, to_graphs
-from enerprop.methods.bondnet.homolysis import bond_labels, splitting_bonds
+from enerprop.methods.bondnet.homolysis import bond_labels
 from enerprop.molecules.groups import find_groups
 from enerprop.properties.bonds import gas
 from enerprop.properties.bonds.fragments import charged_products, radicals
 from enerprop.properties.bonds.subjects import Subject
 from enerprop.properties.bonds.units import EV
-from enerprop.properties.bonds.weakest import weakest_of
+from enerprop.properties.bonds.weakest import unscored_rivals, weakest_of
 
 SOLUTION_WEIGHTS = gas.WEIGHTS.with_name("bonds_solution.zip")
 _SHIPPED = ("solution", "the data on ions, radicals and ring openings", EV.kj_mol)
@@ -90,13 +90,15 @@ def _gas_listings(subjects: Sequence[Subject]) -> Iterator[Listing]:
     if not subjects:
         return
     mols = [subject.mol for subject in subjects]
-    scores = gas.gas_model().score(mols)
-    table = _BondTable(scores.graphs)
+    graded = gas.gas_model().grade(mols)
+    scores = gas.gas_model().score(graded, [True] * len(mols))
+    table = _BondTable(graded.graphs)
     values = np.column_stack([scores.best, scores.half_widths, scores.dft]).tolist()
-    grades = scores.grades.tolist()
-    firsts, splitting = starts(scores.graphs.bond_counts), splitting_bonds(scores.graphs)
-    own_bonds = np.split(splitting, np.searchsorted(splitting, firsts[1:]))
-    weakest_bonds = weakest_of(mols, scores, list(map(find_groups, mols)))
+    grades = graded.grades.tolist()
+    firsts = starts(graded.graphs.bond_counts)
+    own_bonds = np.split(graded.splitting, np.searchsorted(graded.splitting, firsts[1:]))
+    reasons = list(unscored_rivals(mols, graded, list(map(find_groups, mols))))
+    weakest_bonds = weakest_of(mols, graded, scores, reasons)
     for subject, first, own, weakest in zip(subjects, firsts.tolist(), own_bonds, weakest_bonds, strict=True):
         has_stereo = any(mark in subject.smiles for mark in "@/\\")
         rows = []

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 
 import numpy as np
 from rdkit import Chem
 
-from enerprop.methods.bondnet.graphs import starts
-from enerprop.methods.bondnet.homolysis import bond_labels, is_plain_single, splitting_bonds
+from enerprop.methods.bondnet.graphs import Graphs, Ints
+from enerprop.methods.bondnet.homolysis import bond_labels, is_plain_single
 from enerprop.molecules.groups import GroupMatch, find_groups
-from enerprop.properties.bonds.gas import DOMAINS, OUTSIDE, Scores, gas_model, why_outside
+from enerprop.properties.bonds.gas import DOMAINS, OUTSIDE, Graded, Scores, gas_model, why_outside
 
 # Ring bonds that are strained, or join two atoms other than carbon, open at 170 to 270 kJ/mol (cubane,
 # bicyclobutane, cyclobutane, cyclic disulfides). A scored bond must be weaker than that to be named.
@@ -39,48 +40,69 @@ def weakest_bonds(
     """For neutral, closed-shell molecules in standard form. Pass their `groups` if you have them."""
     if not mols:
         return []
-    return list(weakest_of(mols, gas_model().score(mols), groups or list(map(find_groups, mols))))
+    graded = gas_model().grade(mols)
+    reasons = list(unscored_rivals(mols, graded, groups or list(map(find_groups, mols))))
+    scores = gas_model().score(graded, [not reason for reason in reasons])
+    return list(weakest_of(mols, graded, scores, reasons))
+
+
+def unscored_rivals(
+    mols: Sequence[Chem.Mol], graded: Graded, groups: Sequence[Sequence[GroupMatch]]
+) -> Iterator[str]:
+    """For each molecule, why no scored bond could be called its weakest, whatever the scores; or ""."""
+    graphs = graded.graphs
+    missed = graded.splitting[graded.grades[graded.splitting] == OUTSIDE]
+    missed_labels = _first_labels(graphs, missed)
+    is_scored, is_plain = (graded.grades != OUTSIDE).tolist(), is_plain_single(graphs).tolist()
+    for row, (mol, matches, own) in enumerate(zip(mols, groups, _bond_slices(graphs), strict=True)):
+        if row in missed_labels:
+            yield why_outside(mol, missed_labels[row])
+        elif name := _unscored_group(mol, matches, is_scored[own], is_plain[own]):
+            yield f"a reactive group ({name}) has ring or multiple bonds that cannot be scored"
+        else:
+            yield "" if any(is_scored[own]) else "there is no single bond outside a ring"
 
 
 def weakest_of(
-    mols: Sequence[Chem.Mol], scores: Scores, groups: Sequence[Sequence[GroupMatch]]
+    mols: Sequence[Chem.Mol], graded: Graded, scores: Scores, reasons: Sequence[str]
 ) -> Iterator[WeakestBond]:
-    graphs = scores.graphs
-    labels = bond_labels(graphs, np.arange(len(graphs.orders)))
-    is_scored, is_plain = scores.grades != OUTSIDE, is_plain_single(graphs)
-    is_missed = np.zeros_like(is_scored)
-    is_missed[splitting_bonds(graphs)] = True
-    is_missed &= ~is_scored
+    """`reasons` are those of `unscored_rivals`."""
+    graphs = graded.graphs
     lacks_carbon = (graphs.atomic_numbers[graphs.ends] != 6).all(axis=1)
     in_weak_ring = graphs.bond_rings[:, :2].any(axis=1) | (graphs.in_ring & lacks_carbon)
-    in_weak_ring &= is_plain
-    energies = np.where(is_scored, scores.best[:, 0], np.inf)
+    ring_labels = _first_labels(graphs, np.flatnonzero(in_weak_ring & is_plain_single(graphs)))
+    energies = np.nan_to_num(scores.best[:, 0], nan=np.inf)
+    weakest = {
+        row: own.start + energies[own].argmin()
+        for row, own in enumerate(_bond_slices(graphs))
+        if not reasons[row]
+    }
+    labels = _first_labels(graphs, np.array(list(weakest.values()), np.int64))
 
-    for mol, matches, first, count in zip(
-        mols, groups, starts(graphs.bond_counts), graphs.bond_counts, strict=True
-    ):
-        own = slice(first, first + count)
-        bond = first + energies[own].argmin() if is_scored[own].any() else None
-        if is_missed[own].any():
-            yield WeakestBond(withheld=why_outside(mol, labels[first + is_missed[own].argmax()]))
-        elif name := _unscored_group(mol, matches, is_scored[own].tolist(), is_plain[own].tolist()):
+    for row, (mol, reason) in enumerate(zip(mols, reasons, strict=True)):
+        if reason:
+            yield WeakestBond(withheld=reason)
+        elif energies[bond := weakest[row]] > _WEAK_RING_KJ_MOL and row in ring_labels:
             yield WeakestBond(
-                withheld=f"a reactive group ({name}) has ring or multiple bonds that cannot be scored"
-            )
-        elif bond is None:
-            yield WeakestBond(withheld="there is no single bond outside a ring")
-        elif in_weak_ring[own].any() and energies[bond] > _WEAK_RING_KJ_MOL:
-            label = labels[first + in_weak_ring[own].argmax()]
-            yield WeakestBond(
-                withheld=f"a ring's {label} bond may break first, and ring bonds cannot be scored"
+                withheld=f"a ring's {ring_labels[row]} bond may break first, and ring bonds cannot be scored"
             )
         else:
             a, b = graphs.local_ends[bond].tolist()
             if b >= mol.GetNumAtoms():
                 b = int(graphs.copies[graphs.ends[bond, 1] - b : graphs.ends[bond, 1]].sum())
             energy, half_width = float(energies[bond]), float(scores.half_widths[bond])
-            domain = DOMAINS[scores.grades[bond]]
-            yield WeakestBond(labels[bond], (a, b), energy, energy - half_width, energy + half_width, domain)
+            domain = DOMAINS[graded.grades[bond]]
+            yield WeakestBond(labels[row], (a, b), energy, energy - half_width, energy + half_width, domain)
+
+
+def _bond_slices(graphs: Graphs) -> Iterator[slice]:
+    return starmap(slice, pairwise([0, *np.cumsum(graphs.bond_counts).tolist()]))
+
+
+def _first_labels(graphs: Graphs, bonds: Ints) -> dict[int, str]:
+    """For each molecule that holds any of `bonds`, the label of the first."""
+    molecules, firsts = np.unique(graphs.bond_owners[bonds], return_index=True)
+    return dict(zip(molecules.tolist(), bond_labels(graphs, bonds[firsts]), strict=True))
 
 
 def _unscored_group(

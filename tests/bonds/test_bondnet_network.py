@@ -133,8 +133,12 @@ def test_a_users_model_is_trained_saved_and_used(tmp_path, monkeypatch, caplog):
     table.to_csv(tmp_path / "reactions.csv", index=False)
 
     with caplog.at_level(logging.WARNING):
-        figures = train_bonds(tmp_path / "reactions.csv", "bde_kj_mol", tmp_path / "model", epochs=12)
-    assert "reaction 1 is left out" in caplog.text
+        trained = train_bonds(tmp_path / "reactions.csv", "bde_kj_mol", tmp_path / "model", epochs=12)
+    figures, rows = trained.statistics["value"], pd.read_csv(tmp_path / "model.csv")
+    assert "row 1: " in caplog.text and rows["curation"].tolist() == ["dropped"] + ["kept"] * (len(table) - 1)
+    error = (rows["bde_kj_mol_held_out_by_species"] - rows["bde_kj_mol"]).abs().mean()
+    assert figures["MAE, split by species"] == pytest.approx(error, rel=1e-4)
+    assert f"{error:.4g} on the" in (tmp_path / "model.html").read_text("utf-8")
     assert figures["reactions used"] == len(table) - 1
     spread = (table["bde_kj_mol"] - table["bde_kj_mol"].median()).abs().mean()
     assert figures["MAE, split by reaction"] < 0.7 * spread

@@ -5,7 +5,8 @@ import pytest
 import enerprop
 from enerprop.errors import InputError
 from enerprop.tables.inputs import gather
-from enerprop.workbench.curation import curate, read_rows
+from enerprop.workbench.columns import read_rows
+from enerprop.workbench.curation import curate
 from enerprop.workbench.splitting import choose_test_rows
 
 

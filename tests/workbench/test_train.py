@@ -205,3 +205,17 @@ def test_no_output_overwrites_the_table(compounds, tmp_path):
     compounds.to_csv(tmp_path / "data.csv")
     with pytest.raises(InputError, match="is an input"):
         enerprop.train(tmp_path / "data.csv", "bp", output=tmp_path / "data")
+
+
+def test_a_failed_write_leaves_all_three_earlier_files(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    files = [tmp_path / name for name in ("m", "m.html", "m.csv")]
+    for path in files:
+        path.write_text("earlier")
+    monkeypatch.setattr("enerprop.api.train.report", lambda *_: "new")
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(InputError, match="No space left"):
+        enerprop.train(own_table(0), "y", "qspr", files[0], descriptors="all", selection="stepwise")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"] * 3

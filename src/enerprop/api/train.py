@@ -1,21 +1,21 @@
 """`enerprop.train`: fit, validate and save a model of any property."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from enerprop.api.train_bonds import train_bonds
 from enerprop.errors import InputError
-from enerprop.storage import atomic_path
 from enerprop.tables.inputs import beside
-from enerprop.tables.writing import check_destination, write_table
-from enerprop.workbench.curation import announce, curate, read_rows
+from enerprop.workbench.columns import read_rows, source_name
+from enerprop.workbench.curation import announce, curate
 from enerprop.workbench.features import take
 from enerprop.workbench.fitting import build_model
-from enerprop.workbench.model import UserModel
+from enerprop.workbench.outputs import Trained, output_files, write_files
 from enerprop.workbench.recipes import check_options, configure
 from enerprop.workbench.report import report
 from enerprop.workbench.run import Run
@@ -26,16 +26,6 @@ from enerprop.workbench.validating import validate
 log = logging.getLogger(__name__)
 
 TEST_FRACTION = 0.25
-
-
-@dataclass(frozen=True)
-class Trained:
-    """The outcome of `train`. For bondnet, only `statistics` and `files` are filled."""
-
-    statistics: pd.DataFrame  # a row a statistic; training, cross-validation and test columns
-    files: list[Path]
-    model: UserModel | None = None
-    rows: pd.DataFrame | None = None  # the user's table, with what became of each row
 
 
 def train(
@@ -65,28 +55,26 @@ def train(
         check_options(
             method, ("epochs",), options | {name: value for name, value in given.items() if value is not None}
         )
-        return _train_bonds(source, target, output, seed, options)
+        return train_bonds(source, target, output, seed=seed, **options)
 
     recipe, features, estimator = configure(method, options, seed)
     split, fraction = split or recipe.split, TEST_FRACTION if test_fraction is None else test_fraction
     check_split(split, fraction)
-    files = [Path(f"{output}{ending}") for ending in ("", ".html", ".csv")] if output else []
-    for path in files:
-        check_destination(path, [source])
+    files = output_files(output, [source])
     descriptors = options.get("descriptors", [])
     if isinstance(descriptors, str):
         descriptors = [name.strip() for name in descriptors.split(",")]
 
     batch = read_rows(source, column, target, descriptors)
     dataset = curate(batch.table, batch.entries, target, descriptors)
-    announce(dataset)
+    announce(dataset.record)
     dataset.check()
     described = features.describe(dataset.structures, dataset.descriptors, jobs=jobs)
     if described.problems:
         good = np.setdiff1d(np.arange(len(dataset.y)), list(described.problems))
         dataset = dataset.without(described.problems)
         described = replace(described, matrix=take(described.matrix, good), problems={})
-        announce(dataset)
+        announce(dataset.record)
         dataset.check()
 
     test = choose_test_rows(dataset, described.matrix, split, fraction, seed)
@@ -97,8 +85,8 @@ def train(
         log.warning("%s", model.caution)
     rows = beside(batch.table, _fates(run))
     if files:
-        page = report(run, recipe, model, judged, source.name if isinstance(source, Path) else "a data frame")
-        _write(files, model, run, page, rows)
+        page = report(run, recipe, model, judged, source_name(source))
+        write_files(files, lambda path: save_model(path, model, dataset), page, rows)
     return Trained(validation.statistics(), files, model, rows)
 
 
@@ -115,26 +103,3 @@ def _fates(run: Run) -> pd.DataFrame:
     )
     by_row = by_compound.explode("row").astype({"row": int}).set_index("row")
     return dataset.record.join(by_row)
-
-
-def _write(files: list[Path], model: UserModel, run: Run, page: str, rows: pd.DataFrame) -> None:
-    model_path, page_path, rows_path = files
-    try:
-        save_model(model_path, model, run.dataset)
-        with atomic_path(page_path) as scratch:
-            scratch.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write {model_path} and its report: {error.strerror or error}") from error
-    write_table(rows, rows_path)
-
-
-def _train_bonds(
-    source: Path | pd.DataFrame, target: str, output: str | Path | None, seed: int, options: dict[str, Any]
-) -> Trained:
-    if not isinstance(source, Path) or output is None:
-        raise InputError("--method bondnet needs a file to read and a file to write")
-    check_destination(Path(output), [source])
-    from enerprop.api.train_bonds import train_bonds
-
-    scores = train_bonds(source, target, Path(output), seed=seed, **options)
-    return Trained(pd.DataFrame({"value": scores}), [Path(output)])

@@ -1,30 +1,24 @@
 """From the user's table to one row a compound, with a record of all that was merged or left out."""
 
 import logging
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import infer_dtype
 
 from enerprop.errors import InputError, StructureError
 from enerprop.molecules.structures import Structure
-from enerprop.tables.headers import find_column, names_structures
-from enerprop.tables.inputs import Batch, Entry, gather
-from enerprop.tables.numbers import parse_numbers
-from enerprop.tables.reading import read_table
+from enerprop.tables.inputs import Entry
 from enerprop.validation.folds import skeleton_key
 from enerprop.validation.metrics import Floats
+from enerprop.workbench.columns import column_named, name_rows, own_descriptors, target_values
 
 log = logging.getLogger(__name__)
 
 MIN_COMPOUNDS = 20
 MAX_ROWS = 200_000
-_LARGEST_VALUE = 1e50  # sums of fourth powers must stay finite
-_ROWS_NAMED = 10
 _SUMMARY_LABEL = r"\s*(grand )?(totals?|sum|mean|average|median):?\s*"
 
 
@@ -67,81 +61,6 @@ class Dataset:
             raise InputError(f"'{self.target}' is constant ({self.y[0]:g}), so there is nothing to model")
 
 
-def name_rows(problems: Mapping[int, str], limit: int | None = _ROWS_NAMED) -> str:
-    """One line a row. Rows count from 1, below the header."""
-    lines = [f"\n  row {position + 1}: {problem}" for position, problem in problems.items()]
-    shown = lines[:limit]
-    return "".join(shown) + (f"\n  and {len(lines) - len(shown):,} more" if len(lines) > len(shown) else "")
-
-
-def numeric(cells: pd.Series) -> tuple[Floats, dict[int, str]]:
-    """A column's values, NaN where blank or bad, and what is wrong with each bad cell."""
-    # Descriptor tables run to millions of cells, nearly all of them plain numbers.
-    plain = pd.to_numeric(cells.astype(object), errors="coerce").to_numpy(float, na_value=np.nan)
-    if (np.abs(plain) <= _LARGEST_VALUE).all() and infer_dtype(cells) != "boolean":
-        return plain, {}
-    return parse_numbers(cells.tolist(), -_LARGEST_VALUE, _LARGEST_VALUE)
-
-
-def _column(table: pd.DataFrame, name: str) -> Hashable:
-    if (found := find_column(table.columns, name)) is None:
-        raise InputError(
-            f"there is no column '{name}'; the columns are {', '.join(map(repr, table.columns[:30]))}"
-        )
-    return found
-
-
-def _targets(cells: pd.Series, entries: Sequence[Entry]) -> Floats:
-    values, problems = numeric(cells)
-    if problems:
-        for position in problems:
-            if entries[position].cells and len(label := str(entries[position].cells[0][0])) < 100:
-                problems[position] += f" ({label})"
-        raise InputError(
-            f"'{cells.name}' must hold plain numbers. Replace a limit or range by one value, or empty the "
-            f"cell to leave the row out. Counting from the row below the header:{name_rows(problems, 50)}"
-        )
-    return values
-
-
-def _own_descriptors(
-    table: pd.DataFrame, names: Sequence[str], target: Hashable, needed: NDArray[np.bool_]
-) -> pd.DataFrame:
-    """The named columns as numbers, or for `all`, every other column that is numeric throughout."""
-    everything = list(names) == ["all"]
-    others = [column for column in table if column != target and not names_structures(column)]
-    columns, skipped = {}, []
-    for column in others if everything else [_column(table, name) for name in names]:
-        if column == target:
-            raise InputError(f"'{target}' is the target, so it cannot also be a descriptor")
-        values, problems = numeric(table[column])
-        gaps = {
-            int(row): problems.get(int(row), "no value") for row in np.flatnonzero(np.isnan(values) & needed)
-        }
-        if not gaps:
-            columns[str(column)] = values
-        elif everything:
-            skipped.append(str(column))
-        else:
-            raise InputError(f"the descriptor '{column}' must be a number in every row:{name_rows(gaps)}")
-    if skipped:
-        log.warning("not used as descriptors, having text or empty cells: %s", ", ".join(skipped))
-    if names and needed.sum() > 1 and not any(np.ptp(values[needed]) > 0 for values in columns.values()):
-        raise InputError("no descriptor column is numeric and varies")
-    return pd.DataFrame(columns, index=range(len(table)))
-
-
-def read_rows(
-    source: Path | pd.DataFrame, column: str | None, target: str, descriptors: Sequence[str]
-) -> Batch:
-    """The table and its structures. With the user's own descriptors it need have none."""
-    if descriptors and column is None:
-        source = read_table(source, [target]) if isinstance(source, Path) else source
-        if not any(map(names_structures, source.columns)):
-            return Batch(source, [Entry(())] * len(source))
-    return gather(source, column, [target])
-
-
 def _structure(entry: Entry) -> tuple[Structure | None, str]:
     try:
         structure = entry.read()
@@ -159,11 +78,11 @@ def curate(
     """
     if len(table) > MAX_ROWS:
         raise InputError(f"the table has {len(table):,} rows; the limit for training is {MAX_ROWS:,}")
-    column = _column(table, target)
-    values = _targets(table[column], entries)
+    column = column_named(table, target)
+    values = target_values(table[column], entries)
     # Where no structure is needed, a spreadsheet's closing row would otherwise pass for a compound.
     is_summary = table.iloc[:, 0].astype(str).str.fullmatch(_SUMMARY_LABEL, case=False).to_numpy(bool)
-    own = _own_descriptors(table, descriptors, column, ~np.isnan(values) & ~is_summary)
+    own = own_descriptors(table, descriptors, column, ~np.isnan(values) & ~is_summary)
     actions, messages = ["dropped"] * len(table), [""] * len(table)
     structures: dict[int, Structure | None] = {}
     repeats: dict[tuple[str | int, bytes], list[int]] = {}
@@ -208,10 +127,10 @@ def curate(
     )
 
 
-def announce(dataset: Dataset) -> None:
+def announce(record: pd.DataFrame) -> None:
     """Say what curation did, so that no row goes silently."""
     for action in ("dropped", "merged"):
-        messages = dataset.record["message"][dataset.record["curation"] == action]
+        messages = record["message"][record["curation"] == action]
         if len(messages):
             named = name_rows(dict(zip(messages.index, messages, strict=True)))
-            log.warning("%s %d of %d rows:%s", action, len(messages), len(dataset.record), named)
+            log.warning("%s %d of %d rows:%s", action, len(messages), len(record), named)

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from rdkit import Chem
 from scipy import sparse
 
-from enerprop.api.batches import in_chunks
 from enerprop.descriptors.graph import GraphFeatures, graph_features
 from enerprop.errors import InputError
 from enerprop.molecules.structures import Structure
+from enerprop.parallel.chunks import in_chunks
 from enerprop.tables.headers import find_column
-from enerprop.workbench.curation import numeric
+from enerprop.workbench.columns import numeric
 
 Structures = Sequence[Structure | None]
 # A dense or sparse matrix, or GraphFeatures: one row a compound.

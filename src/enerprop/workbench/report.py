@@ -1,5 +1,7 @@
 """The report of a training run, arranged by the five OECD principles for the validation of QSAR models."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -54,14 +56,30 @@ def report(run: Run, recipe: Recipe, model: UserModel, judged: pd.DataFrame, sou
     if model.caution:
         page.summary.text(f"Caution: {model.caution}.", "caution")
     _endpoint(page, run, source)
-    settings = ", ".join(
-        f"{name} = {value}" for name, value in (run.estimator.get_params() | versions()).items()
-    )
-    page.algorithm.text(f"{recipe.summary} Settings and versions: {settings}.")
+    page.algorithm.text(f"{recipe.summary} {settings_text(run.estimator.get_params())}")
     _domain(page, run, model, judged)
     _statistics(page, run)
     recipe.describe(page, run)
     return page.html()
+
+
+def settings_text(settings: Mapping[str, object]) -> str:
+    pairs = ", ".join(f"{name} = {value}" for name, value in {**settings, **versions()}.items())
+    return f"Settings and versions: {pairs}."
+
+
+def curation_log(page: Page, record: pd.DataFrame) -> None:
+    """The rows that have a message, those that were dropped or merged first."""
+    noted = record[record["message"] != ""].sort_values(
+        "curation", key=lambda done: done == "kept", kind="stable"
+    )
+    if len(noted):
+        shown = noted.head(_LOGGED_ROWS)
+        page.endpoint.table(
+            f"Curation log: {len(shown):,} of {len(noted):,} entries. Rows count from 1, below the header.",
+            pd.DataFrame({"Row": shown.index + 1, "Action": shown["curation"], "Why": shown["message"]}),
+            folded=len(noted) > 10,
+        )
 
 
 def _endpoint(page: Page, run: Run, source: str) -> None:
@@ -75,16 +93,7 @@ def _endpoint(page: Page, run: Run, source: str) -> None:
         + " Kennard-Stone test compounds lie inside the training set, so their errors flatter."
         * (run.split == "kennard-stone")
     )
-    noted = record[record["message"] != ""].sort_values(
-        "curation", key=lambda done: done == "kept", kind="stable"
-    )
-    if len(noted):
-        shown = noted.head(_LOGGED_ROWS)
-        page.endpoint.table(
-            f"Curation log: {len(shown):,} of {len(noted):,} entries. Rows count from 1, below the header.",
-            pd.DataFrame({"Row": shown.index + 1, "Action": shown["curation"], "Why": shown["message"]}),
-            folded=len(noted) > 10,
-        )
+    curation_log(page, record)
     drawn = np.flatnonzero([structure is not None for structure in dataset.structures])
     drawn = np.random.default_rng(run.seed).permutation(drawn)[:_PLOTTED_STRUCTURES]
     if len(drawn):

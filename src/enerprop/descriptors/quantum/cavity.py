@@ -4,8 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from enerprop.descriptors.quantum.common import ANGSTROM_PER_BOHR, KJ_PER_KCAL, Floats, Ints, Quantities
+from enerprop.descriptors.quantum.common import ANGSTROM_PER_BOHR, Floats, Ints, Quantities
 from enerprop.descriptors.quantum.conformers import distances
+from enerprop.physics.kamlet_jacobs import J_PER_CAL
 
 # Bondi's radii in Å; boron's is from Mantina et al., J. Phys. Chem. A 2009, 113, 5806.
 _RADII = {
@@ -78,6 +79,6 @@ def hydrogen_bond_terms(numbers: Ints, positions: Floats) -> Quantities:
         -43.79 - 128.16 * _switch(r, 1.8, 0.3) @ oxygen + 79.13 * _switch(r, 1.5, 0.3) @ nitrogen
     )
     return {
-        "e_cdsa_kj_mol": _ACIDITY_STEP * float(acidity @ areas) * KJ_PER_KCAL / 1000,
-        "e_cdsb_kj_mol": _BASICITY_STEP * float(basicity @ areas) * KJ_PER_KCAL / 1000,
+        "e_cdsa_kj_mol": _ACIDITY_STEP * float(acidity @ areas) * J_PER_CAL / 1000,
+        "e_cdsb_kj_mol": _BASICITY_STEP * float(basicity @ areas) * J_PER_CAL / 1000,
     }

@@ -14,7 +14,6 @@ Quantities = dict[str, float]
 
 ANGSTROM_PER_BOHR = 0.529177210903
 KJ_MOL_PER_HARTREE = 2625.4996394799
-KJ_PER_KCAL = 4.184
 DEBYE_PER_AU = 2.541746473
 # The paper's generic reaction field.
 DIELECTRIC_CONSTANT = 2.0

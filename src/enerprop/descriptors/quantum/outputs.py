@@ -16,7 +16,6 @@ from enerprop.descriptors.quantum.common import (
     ANGSTROM_PER_BOHR,
     DEBYE_PER_AU,
     KJ_MOL_PER_HARTREE,
-    KJ_PER_KCAL,
     CalculationError,
     Floats,
     Ints,
@@ -25,6 +24,7 @@ from enerprop.descriptors.quantum.common import (
 )
 from enerprop.errors import InputError, StructureError, import_extra
 from enerprop.molecules.structures import read_structure
+from enerprop.physics.kamlet_jacobs import J_PER_CAL
 
 _NUMBER = r"[ \t.:=]*?(-?\d*\.?\d+)"
 _ORCA_END, _QCHEM_END = "ORCA TERMINATED NORMALLY", "Thank you very much for using Q-Chem"
@@ -185,7 +185,7 @@ def _from_qchem(text: str, data: Any, mol: Chem.Mol, positions: Floats) -> dict[
     found = {
         "energy_hartree": _last(r"Total energy(?: in the final basis set)?\s*=", text),
         "g_enp_hartree": _last(r"G-ENP\(liq\) elect-nuc-pol free energy of system", text),
-        "g_cds_kj_mol": cds and cds * KJ_PER_KCAL,
+        "g_cds_kj_mol": cds and cds * J_PER_CAL,
     }
     if len(moments := getattr(data, "moments", [])) > 2:
         # Q-Chem expands about the coordinates' origin; move that to the centre of mass.

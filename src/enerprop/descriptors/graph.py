@@ -4,6 +4,7 @@
 - Counts: elements, rings, bonds by order, and pairs of atom classes up to four bonds apart. The pairs see
   what environments miss: ortho groups, crowding and internal hydrogen bonds.
 - Shape: numbers that do not add up over atoms, such as symmetry and compactness.
+- Surroundings and neighbours: what the graph network reads of each atom.
 """
 
 from collections.abc import Sequence
@@ -33,6 +34,13 @@ _CLASSES = (
 _PAIR_DISTANCES = np.arange(1, 5)[:, None, None]
 _UPPER = np.triu_indices(len(_CLASSES))
 _RING_SIZES = range(3, 9)
+_BOND_ORDERS = np.array([1, 1.5, 2, 3])[:, None, None]
+_FURTHER_DISTANCES = np.arange(2, 6)[:, None, None]
+
+NEIGHBOURS = 4
+SURROUNDINGS = (
+    len(ELEMENTS) + 1 + len(_RING_SIZES) + len(_CLASSES) * (1 + len(_BOND_ORDERS) + len(_FURTHER_DISTANCES))
+)
 
 BASIC_NAMES = (
     *ELEMENTS,
@@ -56,6 +64,9 @@ class GraphFeatures:
     basic: Array
     pairs: NDArray[np.float32]
     shape: Array
+    # One row an atom, as in `environments`.
+    surroundings: NDArray[np.uint8]  # element, class, hydrogens, rings by size, classes by bond and distance
+    neighbours: NDArray[np.int16]  # how many rows away each bonded atom is; 0 for none
 
     def __len__(self) -> int:
         return len(self.basic)
@@ -89,7 +100,14 @@ class GraphFeatures:
         sizes = self.heavy_atoms.astype(int)
         starts, kept = sizes.cumsum() - sizes, sizes[rows]
         atoms = np.repeat(starts[rows] - (kept.cumsum() - kept), kept) + np.arange(kept.sum())
-        return GraphFeatures(self.environments[atoms], self.basic[rows], self.pairs[rows], self.shape[rows])
+        return GraphFeatures(
+            self.environments[atoms],
+            self.basic[rows],
+            self.pairs[rows],
+            self.shape[rows],
+            self.surroundings[atoms],
+            self.neighbours[atoms],
+        )
 
 
 def graph_features(mols: Sequence[Chem.Mol]) -> GraphFeatures:
@@ -100,6 +118,8 @@ def graph_features(mols: Sequence[Chem.Mol]) -> GraphFeatures:
         np.array([row[1] for row in rows], float).reshape(-1, len(BASIC_NAMES)),
         np.array([row[2] for row in rows], np.float32).reshape(-1, PAIRS),
         np.array([row[3] for row in rows], float).reshape(-1, len(SHAPE_NAMES)),
+        np.concatenate([np.empty((0, SURROUNDINGS), np.uint8), *(row[4] for row in rows)]),
+        np.concatenate([np.empty((0, NEIGHBOURS), np.int16), *(row[5] for row in rows)]),
     )
 
 
@@ -117,7 +137,19 @@ def without_parts(mol: Chem.Mol, parts: Sequence[Sequence[int]]) -> GraphFeature
     distances, members = Chem.GetDistanceMatrix(mol), np.eye(len(_CLASSES))[classes]
     pairs = np.array([_pairs(members * kept[:, None], distances) for kept in ~hidden], np.float32)
     environments = np.concatenate([whole.environments[kept] for kept in ~hidden])
-    return GraphFeatures(environments, whole.basic - hidden @ shares, pairs, shape)
+    surroundings = np.concatenate([whole.surroundings[kept] for kept in ~hidden])
+    neighbours = np.concatenate([_neighbours(distances[np.ix_(kept, kept)] == 1) for kept in ~hidden])
+    return GraphFeatures(environments, whole.basic - hidden @ shares, pairs, shape, surroundings, neighbours)
+
+
+def _neighbours(bonded: NDArray[np.bool_]) -> NDArray[np.int16]:
+    """An atom's fifth and sixth bonds are left out at both their ends."""
+    kept = bonded & (bonded.cumsum(axis=1) <= NEIGHBOURS)
+    kept &= kept.T
+    atoms, others = np.nonzero(kept)
+    neighbours = np.zeros((len(bonded), NEIGHBOURS), np.int16)
+    neighbours[atoms, kept.cumsum(axis=1)[atoms, others] - 1] = others - atoms
+    return neighbours
 
 
 def _pairs(members: Array, distances: Array) -> Array:
@@ -150,7 +182,7 @@ def _describe(atom: Chem.Atom) -> tuple[int, int, int]:
     return number, hydrogens, _CLASSES.index(name)
 
 
-def _features(mol: Chem.Mol) -> tuple[NDArray[np.uint32], list[float], Array, list[float]]:
+def _features(mol: Chem.Mol) -> tuple[Any, ...]:
     size = mol.GetNumAtoms()
     output = rdFingerprintGenerator.AdditionalOutput()
     output.AllocateAtomToBits()
@@ -208,7 +240,13 @@ def _features(mol: Chem.Mol) -> tuple[NDArray[np.uint32], list[float], Array, li
         _largest_ring_system(rings),
         (diameter % 2 - 0.5) * (rotors > size / 2),
     ]
-    return np.array(identifiers, np.uint32), basic, pairs, shape
+    members, in_rings = np.eye(len(_CLASSES))[classes], np.zeros((size, len(_RING_SIZES)))
+    for ring, ring_size in zip(rings, ring_sizes, strict=True):
+        in_rings[list(ring), ring_size - _RING_SIZES[0]] += 1
+    own = [np.eye(len(ELEMENTS))[_ELEMENT_COLUMN[numbers]], members, hydrogens[:, None], in_rings]
+    around = [*((orders == _BOND_ORDERS) @ members), *((distances == _FURTHER_DISTANCES) @ members)]
+    surroundings = np.hstack([*own, *around]).clip(max=255).astype(np.uint8)
+    return np.array(identifiers, np.uint32), basic, pairs, shape, surroundings, _neighbours(orders > 0)
 
 
 def _largest_ring_system(rings: Sequence[Sequence[int]]) -> int:

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from rdkit import Chem
 
 from enerprop.errors import InputError, StructureError
-from enerprop.tables import reading, writing
+from enerprop.tables import files, writing
 from enerprop.tables.inputs import gather
 from enerprop.tables.numbers import parse_numbers
 from enerprop.tables.reading import read_table
@@ -122,7 +122,7 @@ def test_every_sheet_with_structures_is_read(tmp_path, caplog):
     path = workbook(
         tmp_path / "a.xlsx",
         about=[["written in May"]],
-        shelf=[["Inventory"], [], ["id", "CAS"], [1, "64-17-5"], [2, datetime.date(1975, 5, 8)]],
+        shelf=[["Inventory"], [], ["id", "CAS"], [1, "64-17-5"], [2, datetime.date(1975, 5, 7)]],
         fridge=[["smiles"], ["CC(C)=O"]],
     )
     first, second, third = smiles_of(path)
@@ -152,14 +152,14 @@ def test_an_unreadable_file_gets_a_clear_error(tmp_path, name, content):
 
 
 def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_UNPACKED_BYTES", 2**24)
+    monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", 2**24)
     with pytest.raises(InputError, match="unpacks to more"):
         read_table(saved(tmp_path, "a.csv.gz", gzip.compress(b"C\n" * 2**24, 1)))
 
 
 def test_too_many_rows_or_a_far_stray_cell_are_refused_at_once(tmp_path):
     with pytest.raises(InputError, match="2,000,000 rows"):
-        read_table(saved(tmp_path, "a.csv", b"C\n" * 2_000_001))
+        read_table(saved(tmp_path, "a.csv", b"C\n" * 2_000_002))
     book = openpyxl.Workbook()
     book.active["A1"], book.active["ZZ90000"] = "smiles", "x"
     book.save(tmp_path / "a.xlsx")

@@ -26,10 +26,10 @@ def cache_dir() -> Path:
 
 
 @contextmanager
-def atomic_path(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that replaces `path` only if the block succeeds."""
+def atomic_path(path: Path, folder: Path | None = None) -> Iterator[Path]:
+    """Yield a scratch path, beside `path` or in `folder`, that replaces it only if the block succeeds."""
     path = path.resolve()
-    scratch = path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
+    scratch = (folder or path.parent) / f".{uuid.uuid4().hex[:8]}.{path.name}"
     try:
         yield scratch
         with scratch.open("rb+") as written:
@@ -42,10 +42,10 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def output_path(path: Path) -> Iterator[Path]:
+def output_path(path: Path, folder: Path | None = None) -> Iterator[Path]:
     """`atomic_path` for a file that the user asked for: a failure to write it is an `InputError`."""
     try:
-        with atomic_path(path) as scratch:
+        with atomic_path(path, folder) as scratch:
             yield scratch
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error

@@ -2,6 +2,7 @@
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -14,20 +15,15 @@ from enerprop.cli.main import app
 from enerprop.descriptors.quantum import pool, results, table
 from enerprop.descriptors.quantum.levels import Job
 from enerprop.errors import InputError
+from tests.inventories import tasks
 
 TNT = "Cc1c([N+](=O)[O-])cc([N+](=O)[O-])cc1[N+](=O)[O-]"
 RDX = "O=[N+]([O-])N1CN([N+](=O)[O-])CN([N+](=O)[O-])C1"
 
 
 def fake_worker(monkeypatch, on_ethanol):
-    """Stand in for the worker: answer every job at once, except ethanol."""
-    program = (
-        "import json, os, sys, time\n"
-        "for line in sys.stdin:\n"
-        f"    if json.loads(line)['smiles'] == 'CCO': {on_ethanol}\n"
-        "    print(json.dumps({'quantities': {'energy_hartree': -1.0}}), flush=True)"
-    )
-    monkeypatch.setattr(pool, "_COMMAND", [sys.executable, "-S", "-c", program])
+    """Stand in for the calculation: answer every job at once, except ethanol."""
+    monkeypatch.setattr(pool, "_calculate", partial(tasks.calculation, on_ethanol))
 
 
 def test_shipped_molecules_need_no_calculation(monkeypatch):
@@ -82,7 +78,7 @@ def test_a_given_geometry_is_the_start(empty_cache, tmp_path):
 
 @pytest.mark.parametrize(
     ("on_ethanol", "message"),
-    [("os._exit(3)", "crashed (exit status 3)"), ("time.sleep(60)", "time limit of 2 s")],
+    [("exit", "crashed (exit status 3)"), ("hang", "time limit of 2 s")],
 )
 def test_a_crash_or_a_hang_costs_one_job(empty_cache, monkeypatch, on_ethanol, message):
     fake_worker(monkeypatch, on_ethanol)
@@ -92,7 +88,7 @@ def test_a_crash_or_a_hang_costs_one_job(empty_cache, monkeypatch, on_ethanol, m
 
 
 def test_an_interrupted_batch_stops_its_workers_and_keeps_what_was_done(empty_cache, monkeypatch):
-    fake_worker(monkeypatch, "time.sleep(600)")
+    fake_worker(monkeypatch, "hang")
     jobs = [Job(smiles, "xtb") for smiles in ("CO", "CCO", "CCCO")]
     running = pool.run(jobs, 1, 600)
     next(running)
@@ -101,7 +97,7 @@ def test_an_interrupted_batch_stops_its_workers_and_keeps_what_was_done(empty_ca
 
 
 def test_the_cache_survives_concurrent_runs_and_damage(empty_cache, monkeypatch):
-    fake_worker(monkeypatch, "pass")
+    fake_worker(monkeypatch, "fine")
     jobs = [Job("C" * length, "xtb") for length in range(1, 9)]
     with ThreadPoolExecutor(3) as threads:
         runs = list(threads.map(lambda _: results.outcomes(jobs, 2), range(3)))
@@ -129,7 +125,7 @@ def test_a_wrong_call_is_refused(options, message):
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "tblite", None)
-    with pytest.raises(InputError, match=r"\.\[quantum\]"):
+    with pytest.raises(InputError, match=r"\[quantum\]"):
         descriptors("CCCCCCO", level="xtb")
 
 

@@ -1,10 +1,11 @@
 """What bond models read: molecules with total charges, and reactions between them."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 from rdkit import Chem
@@ -13,10 +14,12 @@ from enerprop.errors import InputError, StructureError
 from enerprop.methods.bondnet import files
 from enerprop.methods.bondnet.cleavages import Cleavage, Skeleton, matching_cleavages
 from enerprop.molecules.structures import MAX_HEAVY_ATOMS
+from enerprop.tables.blocks import Table
+from enerprop.tables.files import file_digest
 from enerprop.tables.headers import find_column
-from enerprop.tables.inputs import Entry, Inputs, gather, is_blank, path_or_text
+from enerprop.tables.inputs import Batch, Entry, Inputs, Source, is_blank, path_or_text
 from enerprop.tables.numbers import parse_numbers
-from enerprop.tables.reading import read_table
+from enerprop.tables.reading import open_table
 
 GIVEN_CHARGE = "given_charge"
 MAX_CHARGE = 4
@@ -59,42 +62,77 @@ class Reaction:
         raise StructureError("breaking one bond of the reactant does not give these products")
 
 
+class Molecules:
+    """The user's molecules. A `given_charge` cell wins over the file of charges, and that over `charge`."""
+
+    def __init__(
+        self, inputs: Inputs, column: str | None, charge: int | None, charge_file: Path | None, as_drawn: bool
+    ) -> None:
+        if charge is not None and (charge != int(charge) or abs(charge) > MAX_CHARGE):
+            raise InputError(
+                f"the charge must be a whole number from -{MAX_CHARGE} to {MAX_CHARGE}, not {charge}"
+            )
+        self._charge, self._charge_file, self._as_drawn = charge, charge_file, as_drawn
+        self.graph_digests: list[str | None] = []
+        self.source = Source(self._with_graph_files(inputs), column, [GIVEN_CHARGE])
+
+    def _with_graph_files(self, inputs: Inputs) -> Inputs:
+        """Replace BonDNet's own kinds of file by their molecules."""
+        if isinstance(inputs, pd.DataFrame | pd.Series | Chem.Mol):
+            return inputs
+        inputs = as_input(inputs) if isinstance(inputs, str) else inputs
+        items: list[Any] = []
+        for item in [inputs] if isinstance(inputs, str | Path) else inputs:
+            if isinstance(item, Path) and _is_graph_file(item):
+                self.graph_digests.append(file_digest(item))
+                items += files.read_molecules(item)
+            else:
+                items.append(item)
+        return items
+
+    def __iter__(self) -> Iterator[Molecule]:
+        source = self.source
+        entries: Iterable[Entry] = source.entries()
+        if self._as_drawn or self._charge_file:
+            entries = files.with_hydrogens_as_drawn(Batch(pd.DataFrame(), list(entries))).entries
+        defaults: Iterable[int | None] = repeat(self._charge and int(self._charge), len(source))
+        if self._charge_file:
+            defaults = files.read_charges(self._charge_file, len(source))
+        for entry, default, (cell, problem) in zip(entries, defaults, self._charge_cells(), strict=True):
+            charge = next((each for each in (cell, default) if each is not None), _stored_charge(entry))
+            yield Molecule(Entry((), problem) if problem else entry, charge)
+
+    def _charge_cells(self) -> Iterator[tuple[int | None, str]]:
+        column = find_column(self.source.columns, GIVEN_CHARGE)
+        for block in self.source.blocks():
+            cells, problems = _integers(block, column, -MAX_CHARGE, MAX_CHARGE)
+            yield from ((cell, problems.get(row, "")) for row, cell in enumerate(cells))
+
+
 def read_molecules(
     inputs: Inputs, column: str | None, charge: int | None, charge_file: Path | None, as_drawn: bool = False
 ) -> tuple[pd.DataFrame, list[Molecule]]:
-    """The user's columns and molecules. A `given_charge` cell wins over the file, and that over `charge`."""
-    if charge is not None and (charge != int(charge) or abs(charge) > MAX_CHARGE):
-        raise InputError(
-            f"the charge must be a whole number from -{MAX_CHARGE} to {MAX_CHARGE}, not {charge}"
-        )
-    batch = gather(_with_graph_files(inputs), column, [GIVEN_CHARGE])
-    if as_drawn or charge_file:
-        batch = files.with_hydrogens_as_drawn(batch)
-    defaults: Sequence[int | None] = [
-        _stored_charge(entry) if charge is None else int(charge) for entry in batch.entries
-    ]
-    if charge_file:
-        defaults = files.read_charges(charge_file, len(batch.entries))
-    cells, problems = _integers(
-        batch.table, find_column(batch.table.columns, GIVEN_CHARGE), -MAX_CHARGE, MAX_CHARGE
-    )
-    molecules = [
-        Molecule(Entry((), problems[row]) if row in problems else entry, default if cell is None else cell)
-        for row, (entry, cell, default) in enumerate(zip(batch.entries, cells, defaults, strict=True))
-    ]
-    return batch.table, molecules
+    """`Molecules`, all in memory, after the user's columns."""
+    molecules = Molecules(inputs, column, charge, charge_file, as_drawn)
+    return molecules.source.whole(), list(molecules)
+
+
+def open_reactions(source: Path | pd.DataFrame, wanted: Sequence[str] = ()) -> Table:
+    """A table that names each reaction's members."""
+    if isinstance(source, pd.DataFrame):
+        return Table.of(source)
+    if source.suffix.lower() not in (".yaml", ".yml"):
+        return open_table(source, [*wanted, *(name for names in _MEMBERS for name in names)])
+    table = Table.of(pd.DataFrame(files.read_reaction_items(source), dtype=object))
+    table.digest = file_digest(source) or ""
+    return table
 
 
 def read_reactions(
     source: Path | pd.DataFrame, molecules: Sequence[Molecule] | None, wanted: Sequence[str] = ()
 ) -> tuple[pd.DataFrame, list[Reaction]]:
-    """A table that names each reaction's members by position in `molecules` or, without those, by SMILES."""
-    if isinstance(source, pd.DataFrame):
-        table = source
-    elif source.suffix.lower() in (".yaml", ".yml"):
-        table = pd.DataFrame(files.read_reaction_items(source), dtype=object)
-    else:
-        table = read_table(source, [*wanted, *(name for names in _MEMBERS for name in names)])
+    """The table and its reactions, whose members are positions in `molecules` or, without those, SMILES."""
+    table = open_reactions(source, wanted).whole()
     columns = [_first_column(table, names) for names in _MEMBERS]
     if None in columns[:2]:
         raise InputError(
@@ -122,22 +160,6 @@ def read_reactions(
         for index, row in enumerate(zip(*members, strict=True))
     ]
     return table, reactions
-
-
-def _with_graph_files(inputs: Inputs) -> Inputs:
-    """Replace BonDNet's own kinds of file by their molecules."""
-    if isinstance(inputs, pd.DataFrame | Chem.Mol):
-        return inputs
-    items = (
-        [as_input(inputs)] if isinstance(inputs, str) else [inputs] if isinstance(inputs, Path) else inputs
-    )
-    return [
-        each
-        for item in items
-        for each in (
-            files.read_molecules(item) if isinstance(item, Path) and _is_graph_file(item) else [item]
-        )
-    ]
 
 
 def as_input(text: str) -> Path | str:

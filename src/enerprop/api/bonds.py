@@ -1,6 +1,7 @@
 """Bond dissociation energies: of every distinct bond of some molecules, or of given reactions."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -9,26 +10,31 @@ import numpy as np
 import pandas as pd
 from rdkit import Chem, rdBase
 
-from enerprop.api.batches import Progress, in_chunks
-from enerprop.api.bond_inputs import Molecule, Reaction, read_molecules, read_reactions
+from enerprop.api.batches import Plan, whole_table
+from enerprop.api.bond_inputs import Molecule, Molecules, Reaction, open_reactions, read_reactions
 from enerprop.api.bond_tables import Line, lines_of, to_table
 from enerprop.errors import InputError, StructureError
 from enerprop.methods.bondnet.cleavages import Cleavage, Skeleton
 from enerprop.methods.bondnet.estimator import CleavageModel
+from enerprop.parallel.chunks import Progress, Task
 from enerprop.properties.bonds.listing import Listing, list_bonds
 from enerprop.properties.bonds.subjects import Subject, subject_of
 from enerprop.properties.bonds.units import KJ_MOL, Unit, unit_named
-from enerprop.tables.inputs import Entry, Inputs, beside
+from enerprop.tables.files import file_digest
+from enerprop.tables.inputs import Entry, Inputs
 
 
 @dataclass(frozen=True)
 class _Settings:
     ring_bonds: bool
     unit: Unit
-    model: Path | None
+    model: CleavageModel | None
 
-    def load(self) -> CleavageModel | None:
-        return CleavageModel.load(self.model) if self.model else None
+    def table(self, lines: Sequence[Line]) -> pd.DataFrame:
+        return to_table(lines, self.unit, self.model.scope.target if self.model else None)
+
+
+_EXAMPLE = Molecule(Entry((("C[N+](=O)[O-]", "smiles"),)), None)
 
 
 def bonds(
@@ -43,6 +49,7 @@ def bonds(
     model: Path | str | None = None,
     drawing: Path | str | None = None,
     jobs: int | None = 1,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
     """One row for each distinct bond and each way of sharing the charge, the weakest first.
@@ -61,10 +68,27 @@ def bonds(
             positions in those from 0. The result then has one row a reaction.
         model: A file from `enerprop train --method bondnet`, used in place of the shipped networks.
         drawing: An .svg or .png file to draw the molecules in, labelled with the values.
-        jobs: Processes to use; None is one a core.
+        jobs: Worker processes to use; None is one a core. With 1, the work is done in this process.
+        scheduler: The address of a Dask scheduler, whose workers then do the work.
     """
-    settings = _Settings(ring_bonds, unit_named(units), Path(model) if model else None)
-    if settings.load() and settings.unit != KJ_MOL:
+    plan = bonds_plan(inputs, charge, ring_bonds, units, column, charge_file, reactions, model, drawing)
+    return whole_table(plan, jobs, scheduler, progress)
+
+
+def bonds_plan(
+    inputs: Inputs | None,
+    charge: int | None,
+    ring_bonds: bool,
+    units: str,
+    column: str | None,
+    charge_file: Path | str | None,
+    reactions: Path | str | pd.DataFrame | None,
+    model: Path | str | None,
+    drawing: Path | str | None,
+) -> Plan[Molecule] | Plan[Reaction]:
+    """What `bonds` does, ready to be run. The drawing is made now."""
+    settings = _Settings(ring_bonds, unit_named(units), CleavageModel.load(Path(model)) if model else None)
+    if model and settings.unit != KJ_MOL:
         raise InputError("a model of your own answers in the unit that it was trained in; leave out units")
     if inputs is None and (reactions is None or charge is not None or charge_file):
         raise InputError(
@@ -72,42 +96,52 @@ def bonds(
         )
     if drawing and reactions is not None:
         raise InputError("a drawing shows molecules, so it cannot go with reactions")
-    molecules = None
-    if inputs is not None:
-        charges = Path(charge_file) if charge_file else None
-        table, molecules = read_molecules(inputs, column, charge, charges, as_drawn=reactions is not None)
-
+    charges = Path(charge_file) if charge_file else None
+    molecules = Molecules([] if inputs is None else inputs, column, charge, charges, reactions is not None)
+    identity = {
+        "options": ("bonds", charge, ring_bonds, settings.unit.suffix, reactions is None),
+        "--model": file_digest(model or None),
+        "charges or graphs": (file_digest(charges), molecules.graph_digests),
+    }
     if reactions is not None:
-        table, listed = read_reactions(
-            Path(reactions) if isinstance(reactions, str) else reactions, molecules
+        members = None if inputs is None else list(molecules)
+        table = open_reactions(Path(reactions) if isinstance(reactions, str) else reactions)
+        return Plan(
+            Task(partial(_reaction_rows, settings), _failed_reaction),
+            table,
+            lambda: (each for block in table.blocks() for each in read_reactions(block, members)[1]),
+            identity | {"molecules": molecules.source.digest},
         )
-        results = in_chunks(partial(_reaction_rows, settings), listed, jobs, progress)
-        return beside(table, pd.concat(results, ignore_index=True))
-    assert molecules is not None
     if drawing:
-        from enerprop.properties.bonds.drawing import check_drawing, save_drawing
-
-        check_drawing(Path(drawing), len(molecules))
-        listings = [
-            each for each in _listings(molecules, ring_bonds, settings.load()) if not isinstance(each, str)
-        ]
-        save_drawing(listings, Path(drawing), None if model else settings.unit)
-    frames, counts = zip(*in_chunks(partial(_bond_rows, settings), molecules, jobs, progress), strict=True)
-    repeated = table.iloc[np.repeat(np.arange(len(table)), np.concatenate(counts))]
-    return beside(repeated, pd.concat(frames, ignore_index=True))
+        _draw(molecules, deepcopy(settings), Path(drawing))  # a network that has run no longer pickles
+    task = Task(partial(_bond_rows, settings), _failed_molecule, [_EXAMPLE])
+    return Plan(task, molecules.source, molecules.__iter__, identity)
 
 
-def _bond_rows(settings: _Settings, molecules: Sequence[Molecule]) -> tuple[pd.DataFrame, np.ndarray]:
-    model = settings.load()
-    lines = list(map(lines_of, _listings(molecules, settings.ring_bonds, model)))
-    table = to_table(
-        [line for own in lines for line in own], settings.unit, model.scope.target if model else None
-    )
-    return table, np.array(list(map(len, lines)), int)
+def _failed_molecule(molecule: Molecule, reason: str) -> Molecule:
+    return Molecule(Entry((), reason), molecule.charge)
+
+
+def _failed_reaction(_reaction: Reaction, reason: str) -> Reaction:
+    return Reaction((), reason)
+
+
+def _draw(molecules: Molecules, settings: _Settings, path: Path) -> None:
+    from enerprop.properties.bonds.drawing import check_drawing, save_drawing
+
+    check_drawing(path, len(molecules.source))
+    listings = _listings(list(molecules), settings.ring_bonds, settings.model)
+    drawn = [each for each in listings if not isinstance(each, str)]
+    save_drawing(drawn, path, None if settings.model else settings.unit)
+
+
+def _bond_rows(settings: _Settings, molecules: Sequence[Molecule]) -> pd.DataFrame:
+    lines = list(map(lines_of, _listings(molecules, settings.ring_bonds, settings.model)))
+    table = settings.table([line for own in lines for line in own])
+    return table.set_axis(np.repeat(np.arange(len(lines)), np.array(list(map(len, lines)), int)))
 
 
 def _reaction_rows(settings: _Settings, reactions: Sequence[Reaction]) -> pd.DataFrame:
-    model = settings.load()
     asked: list[tuple[Molecule, Cleavage] | str] = []
     for reaction in reactions:
         try:
@@ -117,12 +151,12 @@ def _reaction_rows(settings: _Settings, reactions: Sequence[Reaction]) -> pd.Dat
         else:
             asked.append((Molecule(reaction.members[0].entry, sum(cleavage.charges)), cleavage))
     reactants = list(dict.fromkeys(each[0] for each in asked if not isinstance(each, str)))
-    listings = dict(zip(reactants, _listings(reactants, True, model), strict=True))
+    listings = dict(zip(reactants, _listings(reactants, True, settings.model), strict=True))
     lines = [
         each if isinstance(each, str) else _line_of(listings[each[0]], each[1], reaction.has_charges)
         for each, reaction in zip(asked, reactions, strict=True)
     ]
-    return to_table(lines, settings.unit, model.scope.target if model else None)
+    return settings.table(lines)
 
 
 def _line_of(listing: Listing | str, cleavage: Cleavage, prefer_solution: bool) -> Line:

@@ -1,14 +1,19 @@
 """The descriptors of a named set and level, one row for each input row."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from enerprop.api.batches import Progress, in_chunks
+from enerprop.api.batches import Plan, whole_table
 from enerprop.errors import InputError, StructureError
 from enerprop.molecules.structures import Structure
-from enerprop.tables.inputs import Entry, Inputs, beside, gather
+from enerprop.parallel.chunks import Progress, Task
+from enerprop.tables.blocks import Table
+from enerprop.tables.files import file_digest
+from enerprop.tables.inputs import Entry, Inputs, Source
 
 GRAPH = "graph"
 OUTPUT_SUFFIXES = (".out", ".log")
@@ -21,6 +26,7 @@ def descriptors(
     *,
     column: str | None = None,
     jobs: int | None = 1,
+    scheduler: str | None = None,
     time_limit_s: float | None = None,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
@@ -30,6 +36,18 @@ def descriptors(
     "dft+opt+wb97mv"); either implies the other. With neither, the set is "qspr".
     Paths of ORCA or Q-Chem outputs (.out, .log) give the "qc" set, with one row for each molecule.
     """
+    plan = descriptors_plan(inputs, descriptor_set, level, column, time_limit_s)
+    return whole_table(plan, jobs, scheduler, progress)
+
+
+def descriptors_plan(
+    inputs: Inputs,
+    descriptor_set: str | None,
+    level: str | None,
+    column: str | None,
+    time_limit_s: float | None,
+) -> Plan[Any]:
+    """What `descriptors` does, ready to be run."""
     if isinstance(inputs, str | Path) and is_output(inputs):
         inputs = [Path(inputs)]
     if isinstance(inputs, list | tuple) and any(
@@ -44,16 +62,16 @@ def descriptors(
         raise InputError(f"the descriptor sets are 'qspr' and 'qc'; got '{descriptor_set}'")
     if descriptor_set == "qspr" and level not in (None, GRAPH):
         raise InputError(f"the set 'qspr' has only the level '{GRAPH}'; got '{level}'")
-    if jobs is not None and jobs < 1:
-        raise InputError(f"jobs must be at least 1, not {jobs}")
     if time_limit_s is not None and not time_limit_s > 0:
         raise InputError(f"the time limit must be above zero, not {time_limit_s}")
-    batch = gather(inputs, column)
-    if descriptor_set == "qspr":
-        results = pd.concat(in_chunks(_qspr, batch.entries, jobs, progress), ignore_index=True)
-    else:
-        results = _quantum(batch.entries, level or "xtb", jobs, time_limit_s, progress)
-    return beside(batch.table, results)
+    work = _qspr if descriptor_set == "qspr" else partial(_quantum, level or "xtb", time_limit_s)
+    source = Source(inputs, column)
+    identity = {"options": ("descriptors", descriptor_set, level, time_limit_s)}
+    return Plan(Task(work, _failed_entry, is_slow=descriptor_set == "qc"), source, source.entries, identity)
+
+
+def _failed_entry(_entry: Entry, reason: str) -> Entry:
+    return Entry((), reason)
 
 
 def is_output(path: str | Path) -> bool:
@@ -99,24 +117,13 @@ def _qspr(entries: Sequence[Entry]) -> pd.DataFrame:
     return _results({row: structure.smiles for row, structure in structures.items()}, messages, values)
 
 
-def _quantum(
-    entries: Sequence[Entry],
-    level: str,
-    jobs: int | None,
-    time_limit_s: float | None,
-    progress: Progress | None,
-) -> pd.DataFrame:
+def _quantum(level: str, time_limit_s: float | None, entries: Sequence[Entry]) -> pd.DataFrame:
     from enerprop.descriptors.quantum.results import given_geometry
     from enerprop.descriptors.quantum.table import describe
 
     structures, messages = _read(entries)
     values, reasons = describe(
-        list(structures.values()),
-        level,
-        jobs=jobs,
-        time_limit_s=time_limit_s,
-        use_geometry=True,
-        progress=progress,
+        list(structures.values()), level, jobs=1, time_limit_s=time_limit_s, use_geometry=True
     )
     smiles = {row: structure.smiles for row, structure in structures.items()}
     for (row, structure), reason, (_, found) in zip(
@@ -134,7 +141,8 @@ def _quantum(
     return _results(smiles, messages, values)
 
 
-def _from_outputs(inputs: Sequence[object]) -> pd.DataFrame:
+def _from_outputs(inputs: Sequence[object]) -> Plan[Any]:
+    """Which files make a row is known only once they are read, so all that is left to do is to copy."""
     from enerprop.descriptors.quantum.imported import describe_outputs
 
     paths = [item for item in inputs if isinstance(item, Path) and is_output(item)]
@@ -143,4 +151,6 @@ def _from_outputs(inputs: Sequence[object]) -> pd.DataFrame:
     molecules, values = describe_outputs(paths)
     smiles = {row: molecule.smiles for row, molecule in enumerate(molecules)}
     files = pd.DataFrame({"files": ["; ".join(molecule.files) for molecule in molecules]})
-    return beside(files, _results(smiles, [molecule.notes for molecule in molecules], values))
+    results = _results(smiles, [molecule.notes for molecule in molecules], values)
+    task: Task[Any, pd.DataFrame] = Task(partial(pd.DataFrame, columns=results.columns))
+    return Plan(task, Table.of(files), results.to_numpy().tolist, {"outputs": list(map(file_digest, paths))})

@@ -3,15 +3,18 @@
 import logging
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
+from itertools import repeat
 
-import numpy as np
 import pandas as pd
 
 from enerprop.errors import InputError
+from enerprop.tables.blocks import Table
 from enerprop.tables.headers import find_column, normalised
-from enerprop.tables.numbers import parse_numbers
+from enerprop.tables.inputs import Source
+from enerprop.tables.numbers import column_numbers
 
 log = logging.getLogger(__name__)
 
@@ -50,33 +53,40 @@ def _without_unit(cells: list[object], name: str) -> list[object]:
 
 
 def read_given(table: pd.DataFrame, options: Mapping[str, float | None]) -> list[Given]:
-    """Each row's values. A filled cell wins over an option, even if it cannot be read."""
+    """`given_rows` of a frame."""
+    return list(given_rows(Table.of(table), checked_measurements(options)))
+
+
+def checked_measurements(options: Mapping[str, float | None]) -> dict[str, float]:
+    """The options that are set."""
     if unknown := options.keys() - LIMITS.keys():
         raise TypeError(f"unexpected argument {min(unknown)!r}; the measurements are {', '.join(LIMITS)}")
-    used = [find_column(table.columns, name) for name in LIMITS]
-    for header in table.columns:
-        if header not in used and normalised(header).startswith(("dsc", "given_")):
-            log.warning("column '%s' is not used; measurements are read from %s", header, ", ".join(LIMITS))
-    columns, problems = {}, {}
-    for (name, (lowest, highest)), column in zip(LIMITS.items(), used, strict=True):
-        option = options.get(name)
-        if option is not None and not lowest <= option <= highest:
+    values = {name: option for name in LIMITS if (option := options.get(name)) is not None}
+    for name, option in values.items():
+        lowest, highest = LIMITS[name]
+        if not lowest <= option <= highest:
             raise InputError(f"{name} must be between {lowest:g} and {highest:g}, not {option:g}")
-        if column is not None:
-            values, problems[name] = parse_numbers(
-                _without_unit(table[column].tolist(), name), lowest, highest
-            )
-            values[np.isnan(values)] = math.nan if option is None else option
-            values[list(problems[name])] = math.nan
-            columns[name] = values.tolist()
-        elif option is not None:
-            columns[name] = [option] * len(table)
-    if not columns:
-        return [Given({}, {})] * len(table)
-    return [
-        Given(
-            {name: values[row] for name, values in columns.items() if not math.isnan(values[row])},
-            {name: f"{name}: {bad[row]}" for name, bad in problems.items() if row in bad},
-        )
-        for row in range(len(table))
+    return values
+
+
+def given_rows(table: Table | Source, options: Mapping[str, float]) -> Iterator[Given]:
+    """Each row's values. A filled cell wins over an option, even if it cannot be read."""
+    used = {name: column for name in LIMITS if (column := find_column(table.columns, name)) is not None}
+    for header in table.columns:
+        if header not in used.values() and normalised(header).startswith(("dsc", "given_")):
+            log.warning("column '%s' is not used; measurements are read from %s", header, ", ".join(LIMITS))
+    if not used:
+        yield from repeat(Given(options, {}), len(table))
+    columns = [
+        column_numbers(table, column, *LIMITS[name], partial(_without_unit, name=name))
+        for name, column in used.items()
     ]
+    for cells in zip(*columns, strict=True):
+        values, problems = dict(options), {}
+        for name, (_, value, problem) in zip(used, cells, strict=True):
+            if problem:
+                problems[name] = f"{name}: {problem}"
+                values.pop(name, None)
+            elif not math.isnan(value):
+                values[name] = value
+        yield Given({name: values[name] for name in LIMITS if name in values}, problems)

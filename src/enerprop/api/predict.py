@@ -1,29 +1,32 @@
 """`enerprop.predict`."""
 
-import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from enerprop.api.batches import Progress, in_chunks
-from enerprop.api.given import LIMITS, Given, read_given
+from enerprop.api.batches import Plan, whole_table
+from enerprop.api.given import LIMITS, Given, checked_measurements, given_rows
 from enerprop.api.prediction import Prediction, Settings
 from enerprop.api.result_table import PARTS, ResultTable, chosen_parts
 from enerprop.errors import InputError
+from enerprop.parallel.chunks import Progress, Task, sparing
+from enerprop.tables.files import file_digest
 from enerprop.tables.headers import find_column
-from enerprop.tables.inputs import Entry, Inputs, beside, gather
-from enerprop.tables.numbers import parse_numbers
+from enerprop.tables.inputs import Entry, Inputs, Source
+from enerprop.tables.numbers import column_numbers
 
 if TYPE_CHECKING:
     from enerprop.workbench.model import UserModel
 
-log = logging.getLogger(__name__)
-
 LEVELS = ("graph", "xtb", "dft")
 Row = tuple[Entry, Given, Sequence[object]]  # the last holds the cells that a user's model reads
+
+# It gets every column, and so loads every model.
+_EXAMPLE = Entry((("Cc1c([N+](=O)[O-])cc([N+](=O)[O-])cc1[N+](=O)[O-]", "smiles"),))
 
 
 def predict(
@@ -36,6 +39,7 @@ def predict(
     model: str | Path | None = None,
     analogues: bool = False,
     jobs: int | None = 1,
+    scheduler: str | None = None,
     progress: Progress | None = None,
     **measurements: float | None,
 ) -> pd.DataFrame:
@@ -49,30 +53,56 @@ def predict(
         level: `xtb` takes the enthalpies from a quantum calculation; `dft` is for a `model` of that level.
         model: A file from `train`; it adds `<target>_predicted`.
         analogues: List the nearest measured compounds for every property.
-        jobs: Processes to use; None for every core. With more than one, a script needs a `__main__` guard.
+        jobs: Worker processes to use; None for every core. With 1, the work is done in this process.
+        scheduler: The address of a Dask scheduler, whose workers then do the work.
         progress: Called with the rows done and the rows in all.
         measurements: Optional input columns, such as `dsc_onset_c=180`, for rows without their own.
 
     Raises:
         InputError: For a wrong call or an unreadable file. A bad row is reported in `status` and `message`.
     """
-    own_model = _load(model)
-    settings = checked_settings(loading_fraction, level, own_model, jobs)
-    job = Job(settings, chosen_parts(properties), analogues, own_model)
+    plan = predict_plan(inputs, properties, column, loading_fraction, level, model, analogues, measurements)
+    return whole_table(plan, jobs, scheduler, progress)
+
+
+def predict_plan(
+    inputs: Inputs,
+    properties: str | Collection[str] | None,
+    column: str | None,
+    loading_fraction: float,
+    level: str,
+    model: str | Path | None,
+    analogues: bool,
+    measurements: Mapping[str, float | None],
+) -> Plan[Row]:
+    """What `predict` does, ready to be run."""
+    own_model, given = _load(model), checked_measurements(measurements)
+    job = Job(
+        checked_settings(loading_fraction, level, own_model), chosen_parts(properties), analogues, own_model
+    )
     own_columns = list(own_model.columns) if own_model else []
     optional = own_model is not None and not own_model.needs_structures
-    batch = gather(inputs, column, [*LIMITS, *own_columns], structures_optional=optional)
-    cells = _own_cells(batch.table, own_columns)
-    rows = list(zip(batch.entries, read_given(batch.table, measurements), cells, strict=True))
-    if optional and not any(entry.cells for entry in batch.entries):
+    source = Source(inputs, column, [*LIMITS, *own_columns], structures_optional=optional)
+    if optional and not any(entry.cells for entry in source.entries()):
         job = replace(job, parts=[], needs_structures=False)
-    # Quantum calculations spread themselves over the cores.
-    chunks = in_chunks(job, rows, jobs if level == "graph" else 1, progress)
-    return beside(batch.table, pd.concat(chunks, ignore_index=True))
+
+    def rows() -> Iterator[Row]:
+        return zip(source.entries(), given_rows(source, given), _own_cells(source, own_columns), strict=True)
+
+    is_quantum = level != "graph" or bool(own_model and hasattr(own_model.features, "level"))
+    example = [] if is_quantum else [(_EXAMPLE, Given({}, {}), [0.0] * len(own_columns))]
+    options = ("predict", job.parts, loading_fraction, level, analogues, given)
+    identity = {"options": options, "--model": file_digest(model)}
+    return Plan(Task(job, failed_row, example, is_quantum), source, rows, identity, uses_references=True)
+
+
+def failed_row(row: Row, reason: str) -> Row:
+    """What takes the place of a row that broke a library."""
+    return Entry((), reason), *row[1:]
 
 
 def checked_settings(
-    loading_fraction: float, level: str = "graph", model: "UserModel | None" = None, jobs: int | None = 1
+    loading_fraction: float, level: str = "graph", model: "UserModel | None" = None
 ) -> Settings:
     """The settings, or an `InputError` that says what is wrong with them."""
     if not 0 < loading_fraction <= 1:
@@ -83,7 +113,7 @@ def checked_settings(
         raise InputError(
             "no shipped model is fitted at the dft level; give --model one from train --method qc"
         )
-    return Settings(loading_fraction, "xtb" if level == "xtb" else "graph", jobs)
+    return Settings(loading_fraction, "xtb" if level == "xtb" else "graph")
 
 
 def _load(path: str | Path | None) -> "UserModel | None":
@@ -94,21 +124,14 @@ def _load(path: str | Path | None) -> "UserModel | None":
     return load_model(Path(path))
 
 
-def _own_cells(table: pd.DataFrame, names: list[str]) -> Sequence[Sequence[object]]:
+def _own_cells(source: Source, names: list[str]) -> Iterator[Sequence[object]]:
     if not names:
-        return [()] * len(table)
-    columns = [find_column(table.columns, name) for name in names]
+        return repeat((), len(source))
+    columns = [find_column(source.columns, name) for name in names]
     if missing := [name for name, column in zip(names, columns, strict=True) if column is None]:
         raise InputError(f"the model needs columns that the input lacks: {', '.join(missing)}")
-    # Read whole, since one cell's decimal mark can settle another's.
-    parsed = [parse_numbers(table[column].tolist()) for column in columns]
-    return [
-        [
-            table[column].iloc[row] if row in bad else values[row]
-            for column, (values, bad) in zip(columns, parsed, strict=True)
-        ]
-        for row in range(len(table))
-    ]
+    rows = zip(*(column_numbers(source, column) for column in columns), strict=True)
+    return ([cell if problem else value for cell, value, problem in row] for row in rows)
 
 
 @dataclass(frozen=True)
@@ -122,21 +145,11 @@ class Job:
     needs_structures: bool = True
 
     def __call__(self, rows: Sequence[Row]) -> pd.DataFrame:
-        return pd.concat([table.frame() for table in self.tables(rows)])
+        return self._table(rows).frame()
 
     def tables(self, rows: Sequence[Row]) -> list[ResultTable]:
         """The rows in order: in one table, or in several around a row that fails."""
-        try:
-            return [self._table(rows)]
-        except InputError:
-            raise
-        except Exception as error:
-            # Whatever a library makes of one odd molecule, it costs that row only.
-            if len(rows) > 1:
-                return [*self.tables(rows[: len(rows) // 2]), *self.tables(rows[len(rows) // 2 :])]
-            log.debug("a row failed", exc_info=True)
-            failed = Entry((), f"this structure could not be processed ({type(error).__name__}: {error})")
-            return [self._table([(failed, given, cells) for _, given, cells in rows])]
+        return sparing(self._table, rows, failed_row)
 
     def _table(self, rows: Sequence[Row]) -> ResultTable:
         prediction = Prediction([(entry, given) for entry, given, _ in rows], self.settings)

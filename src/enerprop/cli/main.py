@@ -10,6 +10,7 @@ import typer
 
 from enerprop.cli import commands
 from enerprop.errors import InputError
+from enerprop.parallel.worker import WorkerError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -43,6 +44,6 @@ def main() -> None:
     logging.getLogger("enerprop").setLevel(logging.INFO)
     try:
         app()
-    except InputError as error:
+    except (InputError, WorkerError) as error:
         typer.echo(f"enerprop: error: {error}", err=True)
         sys.exit(2)

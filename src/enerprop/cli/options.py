@@ -22,6 +22,9 @@ Strict = Annotated[bool, typer.Option("--strict", help="Exit with status 1 if an
 Jobs = Annotated[
     int | None, typer.Option("--jobs", "-j", min=1, help="Processes to use.", show_default="all cores")
 ]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, whose workers then do the work.")
+]
 LoadingFraction = Annotated[float, typer.Option(help="Loading density as a fraction of the crystal density.")]
 
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from enerprop.api.batches import Progress, in_chunks
-from enerprop.api.predict import checked_settings
+from enerprop.api.predict import checked_settings, failed_row
+from enerprop.parallel.chunks import Progress, in_chunks
 from enerprop.report.rendering import render
 from enerprop.report.results import Compound, Provenance, Results, evaluate, read_inventory, worst_first
 from enerprop.report.sheet import Sheet
@@ -27,7 +27,7 @@ def assess_inputs(
     """The arguments mean what they do for `predict`."""
     settings = checked_settings(loading_fraction)
     inventory = read_inventory(inputs, column, measurements, MAX_ROWS)
-    chunks = list(in_chunks(partial(evaluate, settings), inventory.rows, jobs, progress))
+    chunks = list(in_chunks(partial(evaluate, settings), inventory.rows, jobs, progress, failed_row))
     origin = ", ".join(item.name for item in inputs if isinstance(item, Path))
     return Results(inventory, Provenance(settings, origin, inventory.notices), chunks)
 

@@ -1,7 +1,6 @@
 """Rows of cells to a table: finding the separator and the header, past titles and empty rows."""
 
 import csv
-import io
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +11,10 @@ import pandas as pd
 from rdkit import Chem, rdBase
 
 from enerprop.errors import InputError, StructureError
-from enerprop.molecules.structures import read_structure
+from enerprop.molecules.structures import MAX_TEXT_CHARACTERS, read_structure
+from enerprop.parallel.chunks import batched
+from enerprop.tables.blocks import SEMICOLONS, block_rows, check_shape
+from enerprop.tables.files import MAX_LINE_CHARACTERS
 from enerprop.tables.headers import names_structures, normalised
 
 log = logging.getLogger(__name__)
@@ -27,6 +29,19 @@ _HEADER_SEARCH_ROWS = 30
 
 def _filled(row: Row) -> list[int]:
     return [index for index, cell in enumerate(row) if cell is not None and str(cell).strip()]
+
+
+def _has_cells(row: Row) -> bool:
+    return any(cell is not None and str(cell).strip() for cell in row)
+
+
+def first_rows(rows: Iterator[Row], count: int = _HEADER_SEARCH_ROWS) -> list[Row]:
+    """Take the filled rows that a header is looked for in."""
+    first = []
+    for row in islice(filter(_has_cells, rows), count):
+        check_shape(1, len(row))
+        first.append(row)
+    return first
 
 
 def header_index(rows: Sequence[Row], wanted: Sequence[str]) -> int | None:
@@ -47,21 +62,17 @@ def header_index(rows: Sequence[Row], wanted: Sequence[str]) -> int | None:
     return found[1] if widest == 1 and found[1:2] == [found[0] + 1] else found[0]
 
 
-def _split(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
+def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
     # Or one long cell would stop the whole file.
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    return csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
-    )
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_LINE_CHARACTERS))
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def delimited_rows(text: str, wanted: Sequence[str]) -> list[list[str]]:
-    """Split text at the separator that gives the widest header."""
-    text = re.sub(r"\Asep=.\r?\n", "", text)
-    start = "".join(islice(filter(str.strip, io.StringIO(text, newline="")), 2 * _HEADER_SEARCH_ROWS))
+def _separator(lines: Sequence[str], wanted: Sequence[str]) -> str:
+    """The one that gives the widest header."""
 
     def merit(separator: str) -> tuple[bool, int]:
-        rows = [row for row in _split(start, separator) if _filled(row)]
+        rows = first_rows(_split(lines, separator), len(lines))
         if (index := header_index(rows, wanted)) is not None:
             return True, len(rows[index])
         # Names and InChIs hold commas, so a list of them is not a table.
@@ -69,21 +80,56 @@ def delimited_rows(text: str, wanted: Sequence[str]) -> list[list[str]]:
             return False, 0
         return False, min((len(row) for row in rows[len(rows) // 2 :]), default=0)
 
-    separator = max((_NO_SEPARATOR, *_SEPARATORS), key=merit)
-    try:
-        return list(_split(text, separator, strict=True))
-    except csv.Error:
-        rows = list(_split(text, separator))
-    # A stray quote is harmless within one line. Across lines it swallows rows.
-    for cell in chain.from_iterable(rows):
-        if len(lines := cell.strip().splitlines()) > 1:
-            raise InputError(f"a quote seems to be left open at '{lines[0][:40]}'")
-    return rows
+    return max((_NO_SEPARATOR, *_SEPARATORS), key=merit)
 
 
-def _is_structure(cell: Any) -> bool:
+def _delimited_rows(text: Iterable[str], separator: str) -> Iterator[list[str]]:
+    lines: list[str] = []  # those of the row being read
+
+    def noted() -> Iterator[str]:
+        for line in text:
+            lines.append(line)
+            yield line
+
+    rows = _split(noted(), separator, strict=True)
+    while True:
+        try:
+            for row in rows:
+                lines.clear()
+                yield row
+            return
+        except csv.Error:
+            # A stray quote is harmless within one line. Across lines it swallows rows.
+            if any(map(str.strip, lines[1:])):
+                raise InputError(f"a quote seems to be left open in '{lines[0].strip()[:60]}'") from None
+            yield next(_split([lines[0].rstrip("\n")], separator))
+            lines.clear()
+
+
+def delimited_blocks(text: Iterator[str], wanted: Sequence[str]) -> Iterator[pd.DataFrame]:
+    """The table in some lines, whatever separates its cells."""
+    start: list[str] = []
+    filled = characters = 0
+    for line in text:
+        start.append(line)
+        filled, characters = filled + bool(line.strip()), characters + len(line)
+        if filled == 2 * _HEADER_SEARCH_ROWS or characters > MAX_LINE_CHARACTERS:
+            break
+    if start and re.fullmatch(r"sep=.\n", start[0]):
+        del start[0]
+    separator = _separator(start, wanted)
+    for block in grid_blocks(_delimited_rows(chain(start, text), separator), wanted):
+        if separator == ";":
+            block.attrs[SEMICOLONS] = True
+        yield block
+
+
+def _is_structure(text: str) -> bool:
+    # Structures are only parsed here, since the rest is for the worker processes.
+    if is_smiles(text) or text.strip().lower().startswith("inchi="):
+        return True
     try:
-        read_structure(str(cell), "smiles")
+        read_structure(text, "name")
     except StructureError:
         return False
     return True
@@ -91,57 +137,82 @@ def _is_structure(cell: Any) -> bool:
 
 def is_smiles(cell: Any) -> bool:
     """Whether a cell parses as a SMILES as it stands."""
+    text = str(cell).strip()
+    if len(text) > MAX_TEXT_CHARACTERS or len(text.split()) != 1 or not text.isascii():
+        return False
     with rdBase.BlockLogs():
-        return len(str(cell).split()) == 1 and Chem.MolFromSmiles(str(cell), sanitize=False) is not None
+        return Chem.MolFromSmiles(text, sanitize=False) is not None
 
 
-def _unique(headers: Iterable[Any]) -> list[str]:
-    names: list[str] = []
+def unique_names(headers: Iterable[Any]) -> list[str]:
+    """Empty and repeated headers get the number of their column."""
+    names: dict[str, None] = {}
     for number, header in enumerate(headers, 1):
         name = base = ("" if header is None else str(header).strip()) or f"column_{number}"
         while name in names:
             name = f"{base}.{number}" if name == base else f"{name}_"
-        names.append(name)
-    return names
+        names[name] = None
+    return list(names)
 
 
-def _unnamed_header(rows: Sequence[Row]) -> tuple[int, Row]:
+def _unnamed_header(sample: Sequence[Row]) -> tuple[int, Row]:
     """Where the data starts and what to call its columns, when no header is recognised."""
-    sample = rows[:_HEADER_SEARCH_ROWS]
     width = max(len(row) for row in sample)
     if len({index for row in sample for index in _filled(row)}) == 1:
         # If the first row is a header after all, it shows as one error row; nothing is lost.
-        return 0, ["input" if index in _filled(rows[0]) else "" for index in range(width)]
+        return 0, ["input" if index in _filled(sample[0]) else "" for index in range(width)]
     drawn = [i for i in range(width) if all(i < len(row) and is_smiles(row[i]) for row in sample[:3])]
     if len(drawn) == 1:
         return 0, ["input" if index in drawn else "" for index in range(width)]
     most = max(len(_filled(row)) for row in sample)
     index = next(index for index, row in enumerate(sample) if 2 * len(_filled(row)) > most)
-    return index + 1, rows[index]
+    return index + 1, sample[index]
 
 
-def grid_to_table(grid: Sequence[Row], wanted: Sequence[str]) -> pd.DataFrame:
+def grid_blocks(grid: Iterable[Row], wanted: Sequence[str]) -> Iterator[pd.DataFrame]:
     """The rows below the header, with their cells as they were."""
-    rows = [row for row in grid if _filled(row)]
-    if not rows:
+    empty = 0
+
+    def filled_rows() -> Iterator[Row]:
+        nonlocal empty
+        for row in grid:
+            if _has_cells(row):
+                yield row
+            else:
+                empty += 1
+
+    rows = filled_rows()
+    if not (first := first_rows(rows)):
         raise InputError("it is empty")
-    index = header_index(rows, wanted)
+    index = header_index(first, wanted)
     # Structures above a header mean that it is a name in a plain list, and no header.
     if index is None or any(
-        is_smiles(row[_filled(row)[0]]) and len(_filled(row)) == 1 for row in rows[:index]
+        len(_filled(row)) == 1 and is_smiles(row[_filled(row)[0]]) for row in first[:index]
     ):
-        start, header = _unnamed_header(rows)
+        start, header = _unnamed_header(first)
     else:
-        start, header = index + 1, rows[index]
+        start, header = index + 1, first[index]
     if start > 1:
         log.warning("skipped %d title row(s) above the header", start - 1)
-    if empty := len(grid) - len(rows):
+    names, named = unique_names(header), set(_filled(header))
+    unnamed = [name for index, name in enumerate(names) if index not in named]
+    for body in batched(chain(first[start:], rows), block_rows(len(names))):
+        block = _block(body, names)
+        yield block.drop(columns=[name for name in unnamed if not _has_cells(block[name].tolist())])
+    if empty:
         log.warning("skipped %d empty row(s)", empty)
-    width, body = len(header), rows[start:]
+
+
+def _block(body: list[Row], names: list[str]) -> pd.DataFrame:
+    width = len(names)
+    if all(len(row) == width for row in body):
+        return pd.DataFrame(body, columns=names, dtype=object)
     cells = [[*row[:width], *[None] * (width - len(row))] for row in body]
-    names = _unique(header)
-    table = pd.DataFrame(cells, columns=names, dtype=object)
-    unused = [n for i, n in enumerate(names) if i not in _filled(header) and not _filled(table[n].tolist())]
-    table = table.drop(columns=unused)
+    block = pd.DataFrame(cells, columns=names, dtype=object)
     extra = [" | ".join(str(cell) for cell in row[width:] if str(cell).strip()) for row in body]
-    return table.assign(**{EXTRA_CELLS: extra}) if any(extra) else table
+    if any(extra):
+        # An earlier result has this column, with cells that must not be lost.
+        earlier = block[EXTRA_CELLS].tolist() if EXTRA_CELLS in block else [""] * len(body)
+        joined = [" | ".join(filter(None, pair)) for pair in zip(earlier, extra, strict=True)]
+        block[EXTRA_CELLS] = pd.Series(joined, dtype=object)
+    return block

@@ -13,6 +13,7 @@ from enerprop.errors import InputError
 from enerprop.report.rendering import render
 from enerprop.report.results import Compound, Inventory, Provenance, Results, evaluate, read_inventory
 from enerprop.report.sheet import Sheet
+from enerprop.tables import files as tables_files
 from enerprop.tables import reading
 from enerprop.tables.headers import names_structures
 from enerprop.tables.writing import write_table
@@ -43,7 +44,7 @@ class Heading:
 
 def prepare() -> None:
     """Load every model, index and template, so that the first request is as quick as the rest."""
-    reading.MAX_UNPACKED_BYTES = limits.UNPACKED_MIB * 2**20
+    tables_files.MAX_UNPACKED_BYTES = limits.UNPACKED_MIB * 2**20
     # The second name is on no list, so every list is searched.
     inventory = read_submission(Submission(["trinitrotoluene", "no such name"]))
     results = Results(inventory, Provenance(Settings(), "", []), [evaluate(Settings(), inventory.rows)])

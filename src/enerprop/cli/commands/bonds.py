@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from enerprop.cli.options import Column, Jobs, Output, Strict
+from enerprop.cli.options import Column, Jobs, Output, Scheduler, Strict
+from enerprop.parallel.pool import start_early
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,33 +45,18 @@ def command(
     model: Annotated[Path | None, typer.Option(help="A model from 'train --method bondnet'.")] = None,
     column: Column = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     strict: Strict = False,
 ) -> None:
     """Dissociation energies, one row for each distinct bond, the weakest first."""
+    start_early("enerprop.api.bonds")
     from enerprop.api.bond_inputs import as_input
-    from enerprop.api.bonds import bonds
-    from enerprop.cli.output import deliver, prepare, progress_bar
-    from enerprop.tables.writing import check_destination
+    from enerprop.api.bonds import bonds_plan
+    from enerprop.cli.output import deliver, prepare
 
-    prepare([], output)
-    items = [as_input(text) for text in inputs or []]
-    if output:
-        check_destination(output, [*items, charge_file, reactions, model])
-    with progress_bar() as progress:
-        table = bonds(
-            items or None,
-            charge=charge,
-            ring_bonds=ring_bonds,
-            units=units,
-            column=column,
-            charge_file=charge_file,
-            reactions=reactions,
-            model=model,
-            drawing=draw,
-            jobs=jobs,
-            progress=progress,
-        )
-    deliver(table, output, _show, strict)
+    items = prepare(inputs or [], output, [charge_file, reactions, model], as_input)
+    plan = bonds_plan(items or None, charge, ring_bonds, units, column, charge_file, reactions, model, draw)
+    deliver(plan, output, jobs, scheduler, _show, strict)
 
 
 def _show(table: "pd.DataFrame") -> None:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from enerprop.cli.options import Column, Inputs, Jobs, Output, Strict
+from enerprop.cli.options import Column, Inputs, Jobs, Output, Scheduler, Strict
+from enerprop.parallel.pool import start_early
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,18 +35,17 @@ def command(
     ] = None,
     column: Column = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     strict: Strict = False,
 ) -> None:
     """Compute the descriptors of a set, or read them from ORCA and Q-Chem outputs (.out, .log)."""
-    from enerprop.api.descriptors import descriptors, is_output
-    from enerprop.cli.output import deliver, prepare, progress_bar
+    start_early("enerprop.api.descriptors")
+    from enerprop.api.descriptors import descriptors_plan, is_output
+    from enerprop.cli.output import deliver, prepare
 
     items = [Path(item) if is_output(item) else item for item in prepare(inputs, output)]
-    with progress_bar() as progress:
-        table = descriptors(
-            items, descriptor_set, level, column=column, jobs=jobs, time_limit_s=time_limit, progress=progress
-        )
-    deliver(table, output, _show, strict)
+    plan = descriptors_plan(items, descriptor_set, level, column, time_limit)
+    deliver(plan, output, jobs, scheduler, _show, strict)
 
 
 def _show(table: "pd.DataFrame") -> None:

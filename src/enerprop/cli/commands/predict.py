@@ -1,14 +1,19 @@
 """`enerprop predict`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from enerprop.cli import options
+from enerprop.parallel.pool import start_early
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def command(
+    context: typer.Context,
     inputs: options.Inputs,
     output: options.Output = None,
     properties: Annotated[
@@ -31,31 +36,22 @@ def command(
     dsc_energy_j_g: options.DscEnergy = None,
     scale_g: options.Scale = None,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     strict: options.Strict = False,
 ) -> None:
     """Properties and hazard screens, one row for each input row."""
-    from enerprop.api.predict import predict
-    from enerprop.cli.output import deliver, prepare, progress_bar
+    start_early("enerprop.api.predict")
+    from enerprop.api.given import LIMITS
+    from enerprop.api.predict import predict_plan
+    from enerprop.cli.output import deliver, prepare
+
+    items = prepare(inputs, output, [model])
+    measurements = {name: context.params[name] for name in LIMITS}
+    plan = predict_plan(items, properties, column, loading_fraction, level, model, analogues, measurements)
+    deliver(plan, output, jobs, scheduler, _show, strict)
+
+
+def _show(table: "pd.DataFrame") -> None:
     from enerprop.cli.predict_view import show
 
-    items = prepare(inputs, output)
-    with progress_bar() as progress:
-        table = predict(
-            items,
-            properties=properties,
-            column=column,
-            loading_fraction=loading_fraction,
-            level=level,
-            model=model,
-            analogues=analogues,
-            jobs=jobs,
-            progress=progress,
-            given_loading_density_g_cm3=given_loading_density_g_cm3,
-            given_crystal_density_g_cm3=given_crystal_density_g_cm3,
-            given_hf_solid_kj_mol=given_hf_solid_kj_mol,
-            dsc_onset_c=dsc_onset_c,
-            dsc_initiation_c=dsc_initiation_c,
-            dsc_energy_j_g=dsc_energy_j_g,
-            scale_g=scale_g,
-        )
-    deliver(table, output, show, strict)
+    show(table)

@@ -1,15 +1,8 @@
-"""A worker process: one JSON job a line in, one JSON result a line out.
+"""One calculation. Only worker processes import this, so that a crash costs one molecule."""
 
-Run as `python -m`, so that the thread limits are set before any library loads and a crash costs one molecule.
-"""
-
-import json
-import os
-import sys
 from typing import Any
 
 from enerprop.descriptors.quantum import vibrations, xtb
-from enerprop.descriptors.quantum.common import CalculationError
 from enerprop.descriptors.quantum.levels import QUICK, XTB, Job
 
 
@@ -30,21 +23,3 @@ def calculate(job: Job) -> dict[str, Any]:
 
         positions, quantities = dft.refine(mol, *xtb.minimum(mol, positions), job.level)
     return {"quantities": quantities, "positions_bohr": positions.round(6).tolist()}
-
-
-def main() -> None:
-    # The compiled libraries print to standard output, which must not reach the results.
-    results = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
-    for line in sys.stdin:
-        try:
-            answer = json.dumps(calculate(Job(**json.loads(line))), allow_nan=False)
-        except CalculationError as error:
-            answer = json.dumps({"error": str(error)})
-        except Exception as error:
-            answer = json.dumps({"error": f"the calculation failed ({type(error).__name__}: {error})"})
-        print(answer, file=results, flush=True)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,91 @@
+"""A real Dask scheduler and its workers, on loopback."""
+
+import json
+import socket
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import enerprop
+from enerprop.parallel import cluster
+
+pytest.importorskip("distributed")
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+@pytest.fixture
+def scheduler(launch, wait_until):
+    options = ("--host", "127.0.0.1", "--port", 0, "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    process = launch(
+        "-m", "distributed.cli.dask_scheduler", *options, "--scheduler-file", "dask.json", **QUIET
+    )
+    wait_until(lambda: Path("dask.json").exists() and Path("dask.json").read_text().endswith("}"))
+    process.address = json.loads(Path("dask.json").read_text())["address"]
+    return process
+
+
+@pytest.fixture
+def add_worker(launch, scheduler):
+    def add(**faults):
+        options = ("--host", "127.0.0.1", "--nthreads", 1, "--no-nanny", "--local-directory", "dask")
+        options += ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+        return launch(
+            "-m", "distributed.cli.dask_worker", scheduler.address, *options, faults=faults, **QUIET
+        )
+
+    return add
+
+
+@pytest.mark.parametrize("level", ["graph", "xtb"])
+def test_no_row_is_lost_or_doubled_when_a_worker_is_killed(
+    command, launch_command, scheduler, add_worker, alcohols, wait_until, level
+):
+    if level == "xtb":
+        pytest.importorskip("tblite")
+    smiles = alcohols(200 if level == "graph" else 3)
+    call = ("descriptors", "in.csv", "--level", "xtb")
+    if level == "graph":
+        call = ("predict", "in.csv", "--properties", "crystal_density_g_cm3")
+    # The first worker is in the middle of a chunk when it dies.
+    stuck = smiles[len(smiles) // 2]
+    doomed = add_worker(HANG_ON=stuck, NOTE_IN="doomed.txt")
+    run = launch_command(*call, "-o", "out.csv", "--scheduler", scheduler.address)
+    wait_until(lambda: Path("doomed.txt").exists() and stuck in Path("doomed.txt").read_text().split())
+    add_worker()
+    orphans = doomed.children(recursive=True)
+    doomed.kill()
+    assert run.wait(120) == 0, run.stderr.read()
+    assert not any(each.is_running() and each.status() != "zombie" for each in orphans)
+    assert command(*call, "-o", "local.csv")[0] == 0
+    assert Path("out.csv").read_bytes() == Path("local.csv").read_bytes()
+    table = pd.read_csv("out.csv")
+    assert table["smiles"].tolist() == smiles and "error" not in set(table["status"])
+
+
+def test_a_crash_costs_a_row_and_a_different_worker_is_refused(scheduler, add_worker, monkeypatch, tmp_path):
+    add_worker(CRASH_ON="CCO")
+    table = enerprop.predict(["C", "CCO"], properties="formula", scheduler=scheduler.address)
+    assert table["status"].tolist() == ["ok", "error"]
+
+    (tmp_path / "data/mathieu2020").mkdir(parents=True)
+    (tmp_path / "data/mathieu2020/Mathieu_2020.csv").write_text("only on this computer")
+    monkeypatch.setenv("ENERPROP_DATA", str(tmp_path / "data"))
+    monkeypatch.setattr("enerprop.api.versions._PACKAGE", tmp_path / "data")
+    monkeypatch.setattr("enerprop.api.versions._installed", enerprop.api.versions._installed.__wrapped__)
+    with pytest.raises(enerprop.InputError, match="in its enerprop code, shipped models, reference data;"):
+        enerprop.predict(["C"], scheduler=scheduler.address)
+
+
+def test_a_scheduler_that_is_not_there_or_goes_away(command, launch_command, scheduler, monkeypatch):
+    monkeypatch.setattr(cluster, "_CONNECT_S", 0.3)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        status, messages = command("bonds", "C", "--scheduler", f"127.0.0.1:{deaf.getsockname()[1]}")
+    assert status == 2 and "cannot reach a Dask scheduler" in messages
+
+    run = launch_command("bonds", "C", "-o", "out.csv", "--scheduler", scheduler.address)
+    assert "no workers" in run.stderr.readline()
+    scheduler.terminate()
+    assert run.wait(120) == 2 and "lost the scheduler" in run.stderr.read()

@@ -1,6 +1,8 @@
 import html
 import math
 import re
+from hashlib import sha256
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,9 +18,11 @@ from enerprop.cli.main import app
 from enerprop.properties.catalogue import PROPERTIES
 from enerprop.properties.models import model_versions
 from enerprop.report import document, plots, wording
+from enerprop.report.inventory import Choices
 from enerprop.report.sheet import SHOWN, Sheet
 
 TNT = "Cc1c([N+](=O)[O-])cc([N+](=O)[O-])cc1[N+](=O)[O-]"
+STORED = Path(__file__).parents[1] / "stored" / "0.1.0"
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
@@ -55,7 +59,7 @@ def summary_rows(page):
 
 
 def sheet_of(smiles):
-    return Sheet(document.assess_inputs([smiles], None, 1.0, {}).compounds[0])
+    return Sheet(document.assess_inputs([smiles], None, Choices(), {}).compounds[0])
 
 
 def test_a_sheet_shows_what_predict_gives(report):
@@ -176,7 +180,7 @@ def test_a_row_is_titled_by_its_name():
     table = pd.DataFrame(
         {"Supplier name": "Acme", "SMILES": ["CCO", "CC"], "ID": ["7", "8"], "Name": ["gin", ""]}
     )
-    compounds = document.assess_inputs([table], None, 1.0, {}).compounds
+    compounds = document.assess_inputs([table], None, Choices(), {}).compounds
     assert [(each.title, each.labels) for each in compounds] == [("gin", ["Acme", "7"]), ("8", ["Acme"])]
 
 
@@ -197,3 +201,27 @@ def test_an_axis_holds_every_mark_in_order(wanted, values):
     assert 0 < places[0] <= places[-1] < plots.WIDTH
     assert len(axis.ticks) >= 2
     assert "nan" not in axis.histogram
+
+
+def test_a_users_model_is_shown_with_its_interval_or_its_reason(report):
+    model = STORED / "qspr_pls.model"
+    page, row = report("OCCCC", "CCCBr", "--model", model), enerprop.predict("OCCCC", model=model).iloc[0]
+    numbers = [row[f"y_predicted{suffix}"] for suffix in ("", "_low", "_high")]
+    assert property_numbers(page, "y_predicted") == numbers
+    assert "{} {} to {}".format(*numbers) in text_of(page.partition("<article")[0])
+    assert re.search(r"contain Br: [^:]*y, by your model", text_of(page))
+    assert f"qspr_pls.model {sha256(model.read_bytes()).hexdigest()[:10]}" in text_of(page)
+
+
+def test_a_model_on_the_users_own_columns_still_needs_structures(report, tmp_path):
+    (tmp_path / "in.csv").write_text("mass,tpsa,heavy\n74,20,5\n")
+    with pytest.raises(enerprop.InputError, match="no column of structures"):
+        report(tmp_path / "in.csv", "--model", STORED / "qspr_own_columns.model")
+
+
+def test_the_xtb_level_is_shown_and_gets_no_driving_atoms_from_the_graph_model(report):
+    page = report("CCO", "--level", "xtb")
+    computed, plain = (enerprop.predict("CCO", level=level).hf_gas_kj_mol[0] for level in ("xtb", "graph"))
+    assert property_numbers(page, "hf_gas_kj_mol")[0] == computed != plain
+    assert "at the xtb level" in page
+    assert "<figcaption>Melting" in page and "<figcaption>Formation" not in page

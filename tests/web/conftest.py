@@ -5,7 +5,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.web import running_server
+from benchmarks.speed.web import running_server
 
 
 @pytest.fixture(scope="session")

@@ -1,21 +1,29 @@
 import gzip
 import io
 import json
+import re
+import shlex
 import socket
+import subprocess
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import psutil
 import pytest
+from fastapi.testclient import TestClient
 from rdkit import Chem
 
 import enerprop
 from enerprop.api.given import LIMITS
+from enerprop.report.inventory import Choices
 from enerprop.web import app, limits
 from enerprop.web.schemas import Options
 
 pytestmark = pytest.mark.xdist_group("server")
 
+ROOT = Path(__file__).parents[2]
 NITROBENZENE = "O=[N+]([O-])c1ccccc1"
 TABLE = f"name;smiles;dsc_onset_c\n=1+1;CCO;\nnitro;{NITROBENZENE};250,5\nbad;C(;\n".encode()
 
@@ -147,7 +155,7 @@ def test_it_listens_on_loopback_and_answers_only_to_its_own_names(client, server
 
 def test_a_port_in_use_is_reported():
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(enerprop.InputError, match="--port"):
-        app.serve("127.0.0.1", taken.getsockname()[1], ())
+        app.serve("127.0.0.1", taken.getsockname()[1], (), Choices())
 
 
 def test_a_long_job_does_not_hold_up_a_short_request(client):
@@ -155,3 +163,40 @@ def test_a_long_job_does_not_hold_up_a_short_request(client):
     assert client.post("/api/predict", json={"structures": [NITROBENZENE]}).json()[0]["hazard"] == "possible"
     assert client.get(f"/api/jobs/{job['id']}/results.csv").status_code == 409
     client.delete(f"/api/jobs/{job['id']}")
+
+
+def test_the_manuals_requests_work_as_written(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    pd.read_csv(ROOT / "docs" / "examples" / "inventory.csv").to_excel(tmp_path / "inventory.xlsx")
+    calls = re.findall(r"^curl .*", (ROOT / "docs" / "web.md").read_text("utf-8"), re.MULTILINE)
+    rows, job = (
+        json.loads(
+            subprocess.check_output(
+                shlex.split(call.replace("http://127.0.0.1:8000", server[0])), cwd=tmp_path
+            )
+        )
+        for call in calls
+    )
+    assert (rows[0]["hazard"], job["rows"]) == ("possible", 10)
+
+
+def test_the_servers_model_is_applied_to_every_request(monkeypatch):
+    monkeypatch.delenv("ENERPROP_DATA", raising=False)
+    model = ROOT / "tests" / "stored" / "0.1.0" / "qspr_pls.model"
+    workers = SimpleNamespace(run=lambda task, *args, **kwargs: task(*args, **kwargs))
+    value = enerprop.predict("OCCCC", model=model).y_predicted[0]
+    with TestClient(app.create_app(workers, Choices(model=model)), "http://localhost") as client:
+        assert client.post("/api/predict", json={"structures": ["OCCCC"]}).json()[0]["y_predicted"] == value
+        page = finished(client, data={"text": "OCCCC\nCCCBr"}).removeprefix("/api")
+        for view in ("", "/rows/1", "/compare?row=1&row=2"):
+            text = client.get(page + view).text
+            assert "y, by your model" in text and str(value) in text
+
+
+def test_a_wrong_level_or_model_stops_the_server_before_it_starts(tmp_path):
+    for choices, message in (
+        (Choices(level="mp2"), "level must be"),
+        (Choices(model=tmp_path / "m"), "cannot read"),
+    ):
+        with pytest.raises(enerprop.InputError, match=message):
+            app.serve("127.0.0.1", 0, (), choices)

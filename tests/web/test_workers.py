@@ -1,4 +1,5 @@
 import os
+import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,9 +10,12 @@ import pytest
 from fastapi import HTTPException
 
 from enerprop.errors import InputError, import_extra
+from enerprop.parallel.worker import WorkerError
+from enerprop.report.inventory import Choices
 from enerprop.web import limits
-from enerprop.web.jobs import Jobs
-from enerprop.web.workers import WorkerError, Workers
+from enerprop.web.jobs import Job, Jobs
+from enerprop.web.tasks import Submission, read_submission
+from enerprop.web.workers import Workers
 
 
 def test_a_task_that_fails_or_crashes_costs_only_itself():
@@ -28,8 +32,26 @@ def test_a_task_that_fails_or_crashes_costs_only_itself():
         assert workers.run(abs, -2) == 2
 
 
+def test_a_worker_that_died_while_idle_costs_nothing():
+    with closing(Workers(bool)) as workers:
+        os.kill(workers.run(os.getpid), signal.SIGTERM)
+        time.sleep(0.2)
+        assert [workers.run(abs, -2) for _ in range(2)] == [2, 2]
+
+
+def test_a_structure_that_crashes_its_worker_costs_its_own_row():
+    def run(task, argument):
+        if task is not read_submission and any("CCN" in repr(row[0]) for row in argument):
+            raise WorkerError("it crashed")
+        return task(argument)
+
+    rows = Job(SimpleNamespace(run=run), Submission(Choices(), ["CCO", "CCN", "CCON=O"])).assess().table()
+    assert rows.status.eq("error").tolist() == [False, True, False]
+    assert rows.hazard[1] == "not_assessed" and "it crashed" in rows.message[1]
+
+
 def test_a_task_that_hangs_is_stopped():
-    with closing(Workers(bool, time_limit_s=0.1)) as workers, pytest.raises(WorkerError, match="was stopped"):
+    with closing(Workers(bool, time_limit_s=0.1)) as workers, pytest.raises(WorkerError, match="time limit"):
         workers.run(time.sleep, 600)
 
 

@@ -25,6 +25,8 @@ Jobs = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, whose workers then do the work.")
 ]
+Level = Annotated[str, typer.Option(help="graph, xtb (slower, better enthalpies) or dft.")]
+Model = Annotated[Path | None, typer.Option(help="A model from 'enerprop train' to apply as well.")]
 LoadingFraction = Annotated[float, typer.Option(help="Loading density as a fraction of the crystal density.")]
 
 

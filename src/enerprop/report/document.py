@@ -1,14 +1,17 @@
 """The report: one HTML file that needs nothing else."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 
-from enerprop.api.predict import checked_settings, failed_row
-from enerprop.parallel.chunks import Progress, in_chunks
+import pandas as pd
+
+from enerprop.api.batches import Plan, started
+from enerprop.parallel.chunks import Progress
+from enerprop.report.inventory import Choices, read_inventory
 from enerprop.report.rendering import render
-from enerprop.report.results import Compound, Provenance, Results, evaluate, read_inventory, worst_first
+from enerprop.report.results import Compound, Results, worst_first
 from enerprop.report.sheet import Sheet
+from enerprop.tables.blocks import Table
 
 # A browser needs many seconds to open a longer table.
 MAX_ROWS = 50_000
@@ -19,20 +22,19 @@ MAX_SHEETS = 100
 def assess_inputs(
     inputs: Sequence[Path | str],
     column: str | None,
-    loading_fraction: float,
+    choices: Choices,
     measurements: Mapping[str, float | None],
     jobs: int | None = 1,
     progress: Progress | None = None,
 ) -> Results:
     """The arguments mean what they do for `predict`."""
-    settings = checked_settings(loading_fraction)
-    inventory = read_inventory(inputs, column, measurements, MAX_ROWS)
-    chunks = list(in_chunks(partial(evaluate, settings), inventory.rows, jobs, progress, failed_row))
-    origin = ", ".join(item.name for item in inputs if isinstance(item, Path))
-    return Results(inventory, Provenance(settings, origin, inventory.notices), chunks)
+    inventory = read_inventory(inputs, column, choices, measurements, MAX_ROWS)
+    plan = Plan(inventory.task, Table.of(inventory.table), lambda: inventory.rows, {})
+    with started(plan, jobs, None, progress) as run:
+        return Results(inventory, pd.concat(run.results()))
 
 
-def report_html(compounds: Sequence[Compound], provenance: Provenance) -> str:
+def report_html(compounds: Sequence[Compound]) -> str:
     """One row gives its sheet; more give a summary and then the sheets, worst first."""
     # A summary says all that there is to say of a row without a structure.
     wanting = [
@@ -42,7 +44,7 @@ def report_html(compounds: Sequence[Compound], provenance: Provenance) -> str:
     return render(
         "report/report.html",
         compounds=compounds,
-        provenance=provenance,
+        provenance=compounds[0].provenance,
         sheets=sheets,
         without_sheet=len(wanting) - len(sheets),
     )

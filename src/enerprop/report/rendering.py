@@ -29,8 +29,7 @@ def versions() -> dict[str, str]:
     """Of all that decides a result: the software, then checksums of the hazard rules and of each model."""
     rules = resources.files("enerprop.molecules").joinpath("groups.toml").read_bytes()
     software = {name: metadata.version(name) for name in ("enerprop", "rdkit", "chemicals")}
-    models = {wanted.model: model_versions()[wanted.model] for wanted in sheet.SHOWN}
-    return software | {"hazard rules": sha256(rules).hexdigest()[:10]} | models
+    return software | {"hazard rules": sha256(rules).hexdigest()[:10]} | model_versions()
 
 
 def _credits(compounds: Iterable[results.Compound], sheets: Iterable[sheet.Sheet]) -> dict[str, str]:
@@ -80,7 +79,6 @@ def _environment() -> jinja2.Environment:
         "plots": plots,
         "reading_of": sheet.Reading.of,
         "shared_axis": sheet.shared_axis,
-        "SHOWN": sheet.SHOWN,
         "VERDICTS": VERDICTS,
         "verdict_counts": results.verdict_counts,
         "worst_first": results.worst_first,

@@ -80,7 +80,8 @@ class Sheet:
     def __init__(self, compound: Compound) -> None:
         self.compound = compound
         self.mol = Chem.Mol(compound.evidence.mol) if compound.evidence.mol else None
-        self.readings = {wanted: Reading.of(compound, wanted) for wanted in SHOWN}
+        shown = (*SHOWN, *compound.provenance.own_properties)
+        self.readings = {wanted: Reading.of(compound, wanted) for wanted in shown}
         self._predicted = [wanted for wanted, reading in self.readings.items() if reading.is_predicted]
 
     @cached_property
@@ -111,7 +112,9 @@ class Sheet:
     @property
     def withheld(self) -> list[tuple[list[str], str]]:
         """The names of what is withheld, for each reason."""
-        labels = {wanted.column: wanted.label for wanted in SHOWN} | {"products": "Detonation products"}
+        labels = {wanted.column: wanted.label for wanted in self.readings} | {
+            "products": "Detonation products"
+        }
         return [
             ([labels.get(name, name.capitalize()) for name in names], reason)
             for reason, names in self.compound.evidence.withheld.items()
@@ -127,8 +130,9 @@ class Sheet:
 
     @cached_property
     def drivers(self) -> list[Driver]:
-        """Only for the predictions that are shown."""
-        shown = [wanted for wanted in self._predicted if wanted in ATTRIBUTED]
+        """Only for the predictions that are shown, and that come from the graph."""
+        computed = (catalogue.HF_GAS, catalogue.HF_SOLID) * (self.compound.provenance.choices.level == "xtb")
+        shown = [wanted for wanted in self._predicted if wanted in ATTRIBUTED and wanted not in computed]
         if not (shown and self.drawing and (attribution := attribute(self.mol))):
             return []
         outlines = [self.drawing.outline(part) for part in attribution.parts]

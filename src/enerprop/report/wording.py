@@ -44,7 +44,7 @@ def number(value: float, wanted: Property | None = None) -> str:
     """With a true minus sign, and the property's trailing zeros. Nothing for NaN."""
     if math.isnan(value):
         return ""
-    if wanted is None:
+    if wanted is None or not wanted.model:  # a user's model rounds each row to suit its interval
         return f"{value:.10g}".replace("-", "−")
     decimals = min(wanted.decimals, wanted.significant - len(f"{int(abs(value))}"))
     return f"{value:.{max(decimals, 0)}f}".replace("-", "−")

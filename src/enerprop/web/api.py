@@ -6,6 +6,7 @@ from fastapi import APIRouter, Depends, Form, HTTPException, Path, Query, Reques
 
 from enerprop.errors import InputError
 from enerprop.report.document import report_html
+from enerprop.report.inventory import Choices
 from enerprop.tables.writing import WRITERS
 from enerprop.web.jobs import Job, Jobs
 from enerprop.web.schemas import JobRequest, JobStatus, PredictRequest, Refusal, ResultRow
@@ -27,6 +28,11 @@ async def _jobs(request: Request) -> Any:
     return request.state.jobs
 
 
+async def _choices(request: Request) -> Any:
+    return request.state.choices
+
+
+TheChoices = Annotated[Choices, Depends(_choices)]
 TheWorkers = Annotated[Workers, Depends(_workers)]
 TheJobs = Annotated[Jobs, Depends(_jobs)]
 JobId = Annotated[str, Path(description="The `id` that starting the job gave.")]
@@ -40,10 +46,11 @@ TheJob = Annotated[Job, Depends(_job)]
 
 
 @router.post("/predict", response_model=list[ResultRow])
-def predict(request: PredictRequest, workers: TheWorkers) -> Response:
+def predict(request: PredictRequest, workers: TheWorkers, choices: TheChoices) -> Response:
     """One row for each structure, in order. A bad structure gives a row whose `status` is `error`."""
     job = Job(
-        workers, Submission(request.structures, measurements=request.measurements()), request.fraction()
+        workers,
+        Submission(request.applied_to(choices), request.structures, measurements=request.measurements()),
     )
     rows = job.assess().table().to_json(orient="records", force_ascii=False)
     return Response(rows, media_type="application/json")
@@ -51,15 +58,20 @@ def predict(request: PredictRequest, workers: TheWorkers) -> Response:
 
 @router.post("/jobs", status_code=202)
 def start_job(
-    form: Annotated[JobRequest, Form(media_type="multipart/form-data")], workers: TheWorkers, jobs: TheJobs
+    form: Annotated[JobRequest, Form(media_type="multipart/form-data")],
+    workers: TheWorkers,
+    jobs: TheJobs,
+    choices: TheChoices,
 ) -> JobStatus:
     """Assess pasted text and files in the background. A filled cell wins over a field of its name."""
     # A form whose file field was left alone sends a file without a name.
     files = [(file.filename, file.file.read()) for file in form.file if file.filename]
     if not (files or form.text.strip()):
         raise InputError("give a structure or a file")
-    submission = Submission((), form.text, files, form.column.strip() or None, form.measurements())
-    job = Job(workers, submission, form.fraction())
+    submission = Submission(
+        form.applied_to(choices), (), form.text, files, form.column.strip() or None, form.measurements()
+    )
+    job = Job(workers, submission)
     jobs.start(job)
     job.ended.wait(_SHORT_JOB_S)
     return _status(job)
@@ -91,7 +103,7 @@ def download_report(
 ) -> Response:
     """The self-contained report that `enerprop report` would write."""
     compounds = job.results.compounds if row is None else [job.compound(row)]
-    html = workers.run(report_html, compounds, job.heading.provenance)
+    html = workers.run(report_html, compounds)
     return _download(html.encode(errors="replace"), "enerprop-report.html", "text/html")
 
 

@@ -12,24 +12,27 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from starlette.exceptions import HTTPException
 
+from enerprop.api.predict import predict_plan
 from enerprop.errors import InputError
+from enerprop.parallel.worker import WorkerError
 from enerprop.properties.references import index_references
+from enerprop.report.inventory import Choices
 from enerprop.report.rendering import versions
 from enerprop.web import api, pages, tasks
 from enerprop.web.guard import LOOPBACK, Guard
 from enerprop.web.jobs import Jobs
-from enerprop.web.workers import WorkerError, Workers
+from enerprop.web.workers import Workers
 
 log = logging.getLogger(__name__)
 
 
-def create_app(workers: Workers, hosts: Collection[str] = ()) -> FastAPI:
+def create_app(workers: Workers, choices: Choices, hosts: Collection[str] = ()) -> FastAPI:
     """`hosts` are the names that it answers to, beside localhost and its own address."""
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[dict[str, Any]]:
         with closing(Jobs()) as jobs:
-            yield {"workers": workers, "jobs": jobs}
+            yield {"workers": workers, "jobs": jobs, "choices": choices}
 
     app = FastAPI(
         title="enerprop",
@@ -63,8 +66,14 @@ def _refuse(request: Request, error: Exception) -> Response:
     return HTMLResponse(tasks.page_html("web/home.html", refusal=message), status, headers)
 
 
-def serve(host: str, port: int, allowed_hosts: Collection[str]) -> None:
+def _check(choices: Choices) -> None:
+    """So that a wrong level or model stops the server, and not each request."""
+    predict_plan(["C"], None, None, choices.loading_fraction, choices.level, choices.model, False, {})
+
+
+def serve(host: str, port: int, allowed_hosts: Collection[str], choices: Choices) -> None:
     """Run until interrupted. Port 0 takes any that is free."""
+    _check(choices)
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -80,7 +89,7 @@ def serve(host: str, port: int, allowed_hosts: Collection[str]) -> None:
     log.info("loading the models")
     index_references()  # or each worker would build the same indexes
     with listener, closing(Workers(tasks.prepare)) as workers, suppress(KeyboardInterrupt):
-        app = create_app(workers, [host, *allowed_hosts])
+        app = create_app(workers, choices, [host, *allowed_hosts])
         workers.wait_until_prepared()
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}"

@@ -2,16 +2,19 @@
 
 import secrets
 import threading
+from functools import partial
 from typing import Literal
 
+import pandas as pd
 from fastapi import HTTPException
 
-from enerprop.api.predict import checked_settings
 from enerprop.errors import InputError
-from enerprop.report.results import Chunk, Compound, Inventory, Provenance, Results, evaluate
+from enerprop.parallel.chunks import batched, sparing
+from enerprop.parallel.worker import WorkerError
+from enerprop.report.results import Compound, Results
 from enerprop.web import limits
 from enerprop.web.tasks import Heading, Submission, page_html, read_submission
-from enerprop.web.workers import WorkerError, Workers
+from enerprop.web.workers import Workers
 
 State = Literal["running", "done", "failed"]
 
@@ -23,17 +26,16 @@ _MOST_TEXT_KEPT = 20_000
 class Job:
     """One submission, read and ready to be assessed."""
 
-    def __init__(self, workers: Workers, submission: Submission, loading_fraction: float) -> None:
-        settings = checked_settings(loading_fraction)
+    def __init__(self, workers: Workers, submission: Submission) -> None:
         self._workers = workers
-        self._inventory: Inventory = workers.run(read_submission, submission)
+        self._inventory = workers.run(read_submission, submission)
         self._results: Results | None = None
         self._summary_html = ""
         self.heading = Heading(
             secrets.token_urlsafe(16),
             len(self._inventory.rows),
             submission.text if len(submission.text) <= _MOST_TEXT_KEPT else "",
-            Provenance(settings, ", ".join(name for name, _ in submission.files), self._inventory.notices),
+            self._inventory.provenance,
             submission.measurements,
         )
         self.done, self.error = 0, ""
@@ -41,20 +43,19 @@ class Job:
 
     def assess(self) -> Results:
         """Work through the rows, stopping early if the job is ended."""
-        rows, provenance = self._inventory.rows, self.heading.provenance
-        chunks: list[Chunk] = []
-        for start in range(0, len(rows), _CHUNK_ROWS):
+        task, frames = self._inventory.task, []
+        for rows in batched(self._inventory.rows, 1 if task.is_slow else _CHUNK_ROWS):
             if self.ended.is_set():
                 raise WorkerError("the job was stopped")
-            chunks.append(self._workers.run(evaluate, provenance.settings, rows[start : start + _CHUNK_ROWS]))
-            self.done += len(chunks[-1][1])
-        return Results(self._inventory, provenance, chunks)
+            frames += sparing(partial(self._workers.run, task.work), rows, task.spoil)
+            self.done += len(rows)
+        return Results(self._inventory, pd.concat(frames))
 
     def run(self) -> None:
         """Assess, and keep the results or the reason why there are none."""
         try:
             self._results = self.assess()
-        except (InputError, WorkerError) as error:
+        except (InputError, InterruptedError, WorkerError) as error:
             self.error = f"the job failed within {_CHUNK_ROWS} rows of row {self.done + 1:,}: {error}"
         finally:
             self.ended.set()

@@ -1,6 +1,7 @@
 """What the JSON API takes and gives."""
 
 import math
+from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import UploadFile
@@ -8,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from enerprop.api.given import LIMITS
 from enerprop.hazard.findings import Verdict
+from enerprop.report.inventory import Choices
 from enerprop.tables.numbers import parse_numbers
 from enerprop.web import limits
 from enerprop.web.jobs import State
@@ -43,8 +45,13 @@ class Options(BaseModel):
     def measurements(self) -> dict[str, float | None]:
         return {name: getattr(self, name) for name in LIMITS}
 
-    def fraction(self) -> float:
-        return 1.0 if self.loading_fraction is None else self.loading_fraction
+    def applied_to(self, choices: Choices) -> Choices:
+        """The level and the model are the server's, since a request must never name a file."""
+        return (
+            choices
+            if self.loading_fraction is None
+            else replace(choices, loading_fraction=self.loading_fraction)
+        )
 
 
 class PredictRequest(Options):

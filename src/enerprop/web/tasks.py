@@ -1,17 +1,19 @@
 """What the worker processes do. All that goes in and comes out pickles."""
 
+import gc
+import logging
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from enerprop.api.prediction import Settings
 from enerprop.errors import InputError
+from enerprop.report.inventory import Choices, Inventory, Provenance, read_inventory
 from enerprop.report.rendering import render
-from enerprop.report.results import Compound, Inventory, Provenance, Results, evaluate, read_inventory
+from enerprop.report.results import Compound, Results
 from enerprop.report.sheet import Sheet
 from enerprop.tables import files as tables_files
 from enerprop.tables import reading
@@ -22,8 +24,9 @@ from enerprop.web import limits
 
 @dataclass(frozen=True)
 class Submission:
-    """One request's inputs. They are assessed in the order of these fields."""
+    """One request's inputs. Its structures are assessed first, then its text, then its files."""
 
+    choices: Choices
     structures: Sequence[str] = ()
     text: str = ""
     files: Sequence[tuple[str, bytes]] = ()  # the name is only shown, bar its extension
@@ -46,9 +49,12 @@ def prepare() -> None:
     """Load every model, index and template, so that the first request is as quick as the rest."""
     tables_files.MAX_UNPACKED_BYTES = limits.UNPACKED_MIB * 2**20
     # The second name is on no list, so every list is searched.
-    inventory = read_submission(Submission(["trinitrotoluene", "no such name"]))
-    results = Results(inventory, Provenance(Settings(), "", []), [evaluate(Settings(), inventory.rows)])
-    sheets_html("web/sheet.html", results.compounds[:1], Heading("", 1, "", results.provenance))
+    inventory = read_submission(Submission(Choices(), ["trinitrotoluene", "no such name"]))
+    results = Results(inventory, inventory.task.work(inventory.rows))
+    sheets_html("web/sheet.html", results.compounds[:1], Heading("", 1, "", inventory.provenance))
+    for handler in logging.getLogger("enerprop").handlers:
+        handler.setLevel(logging.ERROR)  # what is said of an input is for whoever sent it
+    gc.freeze()  # or the collector stalls a request now and then, to walk through the models
 
 
 def read_submission(submission: Submission) -> Inventory:
@@ -62,14 +68,22 @@ def read_submission(submission: Submission) -> Inventory:
         paths = [Path(folder, f"{index}{extension}") for index, (_, extension, _) in enumerate(files)]
         for path, (_, _, content) in zip(paths, files, strict=True):
             path.write_bytes(content)
-        try:
-            inputs: list[Path | str] = [*submission.structures, *lines, *paths]
-            return read_inventory(inputs, submission.column, submission.measurements, limits.ROWS)
-        except InputError as error:
-            message = str(error).replace("with --column", "as the structure column")
+
+        def as_sent(message: str) -> str:
             for path, (name, _, _) in zip(paths, files, strict=True):
                 message = message.replace(str(path), name)
-            raise InputError(message) from error
+            return message.replace("with --column", "as the structure column")
+
+        try:
+            inputs: list[Path | str] = [*submission.structures, *lines, *paths]
+            found = read_inventory(
+                inputs, submission.column, submission.choices, submission.measurements, limits.ROWS
+            )
+        except InputError as error:
+            raise InputError(as_sent(str(error))) from error
+    origin = ", ".join(name for name, _ in submission.files)
+    notices = list(map(as_sent, found.provenance.notices))
+    return replace(found, provenance=replace(found.provenance, origin=origin, notices=notices))
 
 
 def _pasted_format(text: str) -> str:

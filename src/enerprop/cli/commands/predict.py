@@ -1,6 +1,5 @@
 """`enerprop predict`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -21,10 +20,8 @@ def command(
     ] = None,
     column: options.Column = None,
     loading_fraction: options.LoadingFraction = 1.0,
-    level: Annotated[str, typer.Option(help="graph, xtb (slower, better enthalpies) or dft.")] = "graph",
-    model: Annotated[
-        Path | None, typer.Option(help="A model from 'enerprop train' to apply as well.")
-    ] = None,
+    level: options.Level = "graph",
+    model: options.Model = None,
     analogues: Annotated[
         bool, typer.Option("--analogues", help="List measured analogues for every property.")
     ] = False,

@@ -15,6 +15,8 @@ def command(
     output: Annotated[Path, typer.Option("--output", "-o", help="The .html file to write.")],
     column: options.Column = None,
     loading_fraction: options.LoadingFraction = 1.0,
+    level: options.Level = "graph",
+    model: options.Model = None,
     dsc_onset_c: options.DscOnset = None,
     dsc_initiation_c: options.DscInitiation = None,
     dsc_energy_j_g: options.DscEnergy = None,
@@ -29,6 +31,7 @@ def command(
     from enerprop.api.given import LIMITS
     from enerprop.cli.output import prepare, progress_bar
     from enerprop.report.document import MAX_SHEETS, assess_inputs, report_html
+    from enerprop.report.inventory import Choices
     from enerprop.report.results import verdict_counts
     from enerprop.storage import output_path
     from enerprop.tables.writing import check_destination
@@ -38,11 +41,13 @@ def command(
             f"cannot write {output}: a report is an .html file, which a browser can print to PDF"
         )
     items = prepare(inputs, None)
-    check_destination(output, items)
+    check_destination(output, [*items, model])
     measurements = {name: context.params[name] for name in LIMITS}
     with progress_bar() as progress:
-        results = assess_inputs(items, column, loading_fraction, measurements, jobs, progress)
-        html = report_html(results.compounds, results.provenance)
+        results = assess_inputs(
+            items, column, Choices(loading_fraction, level, model), measurements, jobs, progress
+        )
+        html = report_html(results.compounds)
     with output_path(output) as scratch:
         scratch.write_text(html, encoding="utf-8", errors="replace")
 

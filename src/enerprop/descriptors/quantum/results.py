@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -64,9 +64,8 @@ def outcomes(
     jobs: Sequence[Job | CalculationError],
     workers: int | None = None,
     time_limit_s: float | None = None,
-    progress: Callable[[int, int], None] | None = None,
 ) -> list[Outcome]:
-    """One outcome a job, in order. A repeated job is computed once. Without `progress`, it is logged."""
+    """One outcome a job, in order. A repeated job is computed once."""
     distinct = dict.fromkeys(job for job in jobs if isinstance(job, Job))
     found: dict[Job, Outcome] = {
         job: known for job in distinct if (known := shipped(job) or pool.cached(job))
@@ -78,9 +77,7 @@ def outcomes(
         reported = time.monotonic()
         for done, (job, outcome) in enumerate(pool.run(missing, workers, limit_s), 1):
             found[job] = outcome
-            if progress:
-                progress(done, len(missing))
-            elif time.monotonic() - reported > _PROGRESS_EVERY_S:
+            if done < len(missing) and time.monotonic() - reported > _PROGRESS_EVERY_S:
                 _log.info("%d of %d quantum calculations done", done, len(missing))
                 reported = time.monotonic()
     return [found[job] if isinstance(job, Job) else job for job in jobs]

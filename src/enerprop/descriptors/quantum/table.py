@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 from rdkit import Chem
@@ -87,7 +87,6 @@ def describe(
     jobs: int | None = None,
     time_limit_s: float | None = None,
     use_geometry: bool = False,
-    progress: Callable[[int, int], None] | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
     """One row a structure, and why each failed row is empty ("" for the others).
 
@@ -99,9 +98,7 @@ def describe(
     mols = {job: Chem.MolFromSmiles(job.smiles) for job in wanted if isinstance(job, Job)}
     elements = {element for mol in mols.values() for element in composition(mol)}
     standards = formation.reference_smiles(elements) if is_dft(level) and mols else []
-    outcomes = results.outcomes(
-        [*wanted, *(Job(smiles, level) for smiles in standards)], jobs, time_limit_s, progress
-    )
+    outcomes = results.outcomes([*wanted, *(Job(smiles, level) for smiles in standards)], jobs, time_limit_s)
     references = {
         smiles: outcome["enthalpy_hartree"]
         for smiles, outcome in zip(standards, outcomes[len(wanted) :], strict=True)

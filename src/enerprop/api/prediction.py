@@ -33,7 +33,6 @@ class Settings:
 
     loading_fraction: float = 1.0
     level: str = "graph"
-    jobs: int | None = 1  # for quantum calculations
 
 
 class Prediction:
@@ -68,7 +67,7 @@ class Prediction:
             return {HF_GAS: self._estimates.hf_gas, HF_SOLID: self._estimates.hf_solid}
         from enerprop.properties.xtb import gas_enthalpy
 
-        gas = gas_enthalpy(self.molecules, self._estimates, self.settings.jobs)
+        gas = gas_enthalpy(self.molecules, self._estimates, 1)
         return {HF_GAS: gas, HF_SOLID: self._estimates.solid_from(gas)}
 
     def estimate(self, wanted: Property) -> Estimate:

@@ -235,17 +235,18 @@ PARTS: dict[str, Callable[[ResultTable], None]] = {
 _PART_OF = {"hazard_reasons": "hazard", WEAKEST_BDE.column: "weakest_bond"}
 
 
-def chosen_parts(properties: str | Collection[str] | None) -> list[str]:
-    """The parts that give those output columns; all of them for None."""
+def chosen_parts(properties: str | Collection[str] | None, target: str = "") -> list[str]:
+    """The parts that give those output columns; all of them for None. `target` is that of a user's model."""
     if properties is None:
         return list(PARTS)
     chosen = set()
+    always = ("status", "message", "canonical_smiles", "", target and f"{target.lower()}_predicted")
     for text in properties.split(",") if isinstance(properties, str) else properties:
         name = text.strip().lower()
         for suffix in _COMPANIONS:
             name = name.removesuffix(suffix)
         name = _PART_OF.get(name, name)
-        if name not in (*PARTS, "status", "message", "canonical_smiles", ""):
+        if name not in (*PARTS, *always):
             raise InputError(f"'{text.strip()}' is not an output column; choose from {', '.join(PARTS)}")
         chosen |= {name, "loading_density_g_cm3"} if name in (VELOCITY.column, PRESSURE.column) else {name}
     return [name for name in PARTS if name in chosen]

@@ -8,48 +8,42 @@
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from rdkit import Chem
-from rdkit.Chem import rdFingerprintGenerator, rdMolDescriptors
+
+from enerprop.descriptors.stacks import CLASSES, RING_SIZES, Stack, like_sized
+from enerprop.descriptors.stacks import RADII as RADII
 
 Array = NDArray[np.float64]
+Counts = NDArray[np.float32]  # whole numbers, in the type that multiplies fastest
 
-RADII = 3
 ELEMENTS = ("H", "C", "N", "O", "F", "Cl", "Br", "I", "S", "P", "Si", "B", "other")
 _TABLE = Chem.GetPeriodicTable()
 _NUMBERS = [_TABLE.GetAtomicNumber(symbol) for symbol in ELEMENTS[:-1]]
 _ELEMENT_COLUMN = np.array([_NUMBERS.index(z) if z in _NUMBERS else len(_NUMBERS) for z in range(119)])
 _MASSES = np.array([0.0] + [_TABLE.GetAtomicWeight(z) for z in range(1, 119)])
-_MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=RADII - 1, includeRedundantEnvironments=True)
 
-_CLASSES = (
-    *("CH3", "CH2", "CH", "C", "sp2 CH", "sp2 C", "aromatic CH", "aromatic C"),
-    *("NH", "N", "=N", "N+", "OH", "O", "=O", "F", "halogen", "other"),
-)
-_PAIR_DISTANCES = np.arange(1, 5)[:, None, None]
-_UPPER = np.triu_indices(len(_CLASSES))
-_RING_SIZES = range(3, 9)
-_BOND_ORDERS = np.array([1, 1.5, 2, 3])[:, None, None]
-_FURTHER_DISTANCES = np.arange(2, 6)[:, None, None]
+_DISTANCES = np.arange(1, 6, dtype=np.float32)
+_PAIR_DISTANCES = 4  # the first so many
+_BOND_ORDERS = np.array([1, 1.5, 2, 3], np.float32)
+_UPPER = np.triu_indices(len(CLASSES))
 
 NEIGHBOURS = 4
-SURROUNDINGS = (
-    len(ELEMENTS) + 1 + len(_RING_SIZES) + len(_CLASSES) * (1 + len(_BOND_ORDERS) + len(_FURTHER_DISTANCES))
-)
+SURROUNDINGS = len(ELEMENTS) + 1 + len(RING_SIZES) + len(CLASSES) * (len(_BOND_ORDERS) + len(_DISTANCES))
 
 BASIC_NAMES = (
     *ELEMENTS,
-    *_CLASSES,
-    *(f"rings of {size}" for size in _RING_SIZES),
+    *CLASSES,
+    *(f"rings of {size}" for size in RING_SIZES),
     *("rings", "aromatic atoms", "ring atoms", "fused atoms", "bridgeheads", "double bonds", "triple bonds"),
     *("rotors", "donor H", "polar area / 20", "heavy atoms"),
 )
-PAIRS = len(_PAIR_DISTANCES) * len(_UPPER[0])
+PAIRS = _PAIR_DISTANCES * len(_UPPER[0])
 SHAPE_NAMES = (
     *("log mass", "mass per atom", "log symmetry", "distinct share", "diameter", "mean distance"),
     *("roundness", "branching", "polar spread", "largest ring system", "odd chain"),
@@ -95,6 +89,11 @@ class GraphFeatures:
         """The molecule that each row of `environments` belongs to."""
         return np.repeat(np.arange(len(self)), self.heavy_atoms.astype(int))
 
+    @cached_property
+    def distinct_environments(self) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+        """Sorted, and the place there of each entry of `environments`. Every model looks them up."""
+        return np.unique(self.environments, return_inverse=True)
+
     def take(self, rows: NDArray[np.int64]) -> "GraphFeatures":
         """The features of some of the molecules."""
         sizes = self.heavy_atoms.astype(int)
@@ -109,24 +108,31 @@ class GraphFeatures:
             self.neighbours[atoms],
         )
 
+    @staticmethod
+    def join(parts: Sequence["GraphFeatures"]) -> "GraphFeatures":
+        """The molecules of all the parts, in order."""
+        names = [field.name for field in fields(GraphFeatures)]
+        return GraphFeatures(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+
 
 def graph_features(mols: Sequence[Chem.Mol]) -> GraphFeatures:
     """Features of connected molecules without explicit hydrogens."""
-    rows = [_features(mol) for mol in mols]
-    return GraphFeatures(
-        np.concatenate([np.empty((0, RADII), np.uint32), *(row[0] for row in rows)]),
-        np.array([row[1] for row in rows], float).reshape(-1, len(BASIC_NAMES)),
-        np.array([row[2] for row in rows], np.float32).reshape(-1, PAIRS),
-        np.array([row[3] for row in rows], float).reshape(-1, len(SHAPE_NAMES)),
-        np.concatenate([np.empty((0, SURROUNDINGS), np.uint8), *(row[4] for row in rows)]),
-        np.concatenate([np.empty((0, NEIGHBOURS), np.int16), *(row[5] for row in rows)]),
-    )
+    if not len(mols):
+        return graph_features([Chem.MolFromSmiles("C")]).take(np.arange(0))
+    sets = list(like_sized(mols))
+    stacked = GraphFeatures.join([_features(Stack.of([mols[row] for row in rows])) for rows in sets])
+    return stacked.take(np.concatenate(sets).argsort())
 
 
 def without_parts(mol: Chem.Mol, parts: Sequence[Sequence[int]]) -> GraphFeatures:
     """One row for each part: the features of `mol` less those atoms' share, their neighbours unchanged."""
-    whole = graph_features([mol])
-    numbers, hydrogens, classes = np.array([_describe(atom) for atom in mol.GetAtoms()]).T
+    stack = Stack.of([mol])
+    whole, (numbers,), (hydrogens,), (classes,) = (
+        _features(stack),
+        stack.numbers,
+        stack.hydrogens,
+        stack.classes,
+    )
     atoms = np.arange(len(numbers))
     hidden = np.array([np.isin(atoms, part) for part in parts])
     shares = np.zeros((len(atoms), whole.basic.shape[1]))
@@ -134,124 +140,114 @@ def without_parts(mol: Chem.Mol, parts: Sequence[Sequence[int]]) -> GraphFeature
     shares[:, 0] += hydrogens
     shape = whole.shape.repeat(len(parts), 0)
     shape[:, 0] = np.log(whole.mass_g_mol - hidden @ (_MASSES[numbers] + _MASSES[1] * hydrogens))
-    distances, members = Chem.GetDistanceMatrix(mol), np.eye(len(_CLASSES))[classes]
-    pairs = np.array([_pairs(members * kept[:, None], distances) for kept in ~hidden], np.float32)
-    environments = np.concatenate([whole.environments[kept] for kept in ~hidden])
-    surroundings = np.concatenate([whole.surroundings[kept] for kept in ~hidden])
-    neighbours = np.concatenate([_neighbours(distances[np.ix_(kept, kept)] == 1) for kept in ~hidden])
-    return GraphFeatures(environments, whole.basic - hidden @ shares, pairs, shape, surroundings, neighbours)
+    members = _one_hot(classes, len(CLASSES)) * ~hidden[..., None]
+    pairs = _pairs(members, _classes_at(stack.distances, _DISTANCES, members))
+    _, shown = np.nonzero(~hidden)
+    neighbours = np.concatenate([_neighbours(stack.distances[:, kept][:, :, kept] == 1) for kept in ~hidden])
+    basic = whole.basic - hidden @ shares
+    return GraphFeatures(
+        whole.environments[shown], basic, pairs, shape, whole.surroundings[shown], neighbours
+    )
+
+
+def _features(stack: Stack) -> GraphFeatures:
+    elements = _one_hot(_ELEMENT_COLUMN[stack.numbers], len(ELEMENTS))
+    members = _one_hot(stack.classes, len(CLASSES))
+    bonded = _classes_at(stack.orders, _BOND_ORDERS, members)
+    distant = _classes_at(stack.distances, _DISTANCES, members)
+    own = [elements, members, stack.hydrogens[..., None], stack.atom_rings]
+    surroundings = np.concatenate([*own, bonded, distant[..., len(CLASSES) :]], axis=2, dtype=np.float32)
+    return GraphFeatures(
+        stack.identifiers.reshape(-1, RADII),
+        _basic(stack, elements.sum(axis=1), members.sum(axis=1)),
+        _pairs(members, distant),
+        _shape(stack),
+        np.minimum(surroundings, 255).astype(np.uint8).reshape(-1, SURROUNDINGS),
+        _neighbours(stack.orders > 0),
+    )
+
+
+def _one_hot(columns: NDArray[np.int64], width: int) -> Counts:
+    return np.eye(width, dtype=np.float32).take(columns, axis=0)
+
+
+def _classes_at(separations: Array, wanted: Counts, members: Counts) -> Counts:
+    """For each atom, how many of each class lie at the first wanted separation, then at the second..."""
+    size = separations.shape[1]
+    found = separations.astype(np.float32)[:, None] == wanted[:, None, None]
+    counts = found.reshape(len(found), -1, size).astype(np.float32) @ members
+    return counts.reshape(len(members), len(wanted), size, -1).swapaxes(1, 2).reshape(len(members), size, -1)
+
+
+def _pairs(members: Counts, distant: Counts) -> Counts:
+    """`distant` holds the classes at each of `_DISTANCES`."""
+    counts = (members.swapaxes(1, 2) @ distant).reshape(len(members), len(CLASSES), -1, len(CLASSES))
+    return counts.swapaxes(1, 2)[:, :_PAIR_DISTANCES, *_UPPER].reshape(-1, PAIRS)
 
 
 def _neighbours(bonded: NDArray[np.bool_]) -> NDArray[np.int16]:
     """An atom's fifth and sixth bonds are left out at both their ends."""
-    kept = bonded & (bonded.cumsum(axis=1) <= NEIGHBOURS)
-    kept &= kept.T
-    atoms, others = np.nonzero(kept)
-    neighbours = np.zeros((len(bonded), NEIGHBOURS), np.int16)
-    neighbours[atoms, kept.cumsum(axis=1)[atoms, others] - 1] = others - atoms
+    size = bonded.shape[1]
+    kept = bonded & (bonded.cumsum(axis=2, dtype=np.uint8) <= NEIGHBOURS)
+    atoms, others = np.divmod(np.flatnonzero(kept & kept.swapaxes(1, 2)), size)
+    neighbours = np.zeros((len(bonded) * size, NEIGHBOURS), np.int16)
+    neighbours[atoms, np.arange(len(atoms)) - atoms.searchsorted(atoms)] = others - atoms % size
     return neighbours
 
 
-def _pairs(members: Array, distances: Array) -> Array:
-    return np.asarray(members.T @ (distances == _PAIR_DISTANCES) @ members)[:, *_UPPER].ravel()
+def _is_polar(stack: Stack) -> NDArray[np.bool_]:
+    return np.asarray((stack.numbers == 7) | (stack.numbers == 8))
 
 
-def _atom_class(number: int, hydrogens: int, degree: int, aromatic: bool, charge: int) -> str:
-    if number == 6:
-        if aromatic:
-            return "aromatic CH" if hydrogens else "aromatic C"
-        if hydrogens + degree < 4:
-            return "sp2 CH" if hydrogens else "sp2 C"
-        return ("C", "CH", "CH2", "CH3", "CH3")[hydrogens]
-    if number == 7:
-        return "N+" if charge > 0 else "NH" if hydrogens else "N" if degree == 3 else "=N"
-    if number == 8:
-        return "OH" if hydrogens else "O" if degree == 2 else "=O"
-    return "F" if number == 9 else "halogen" if number in (17, 35, 53) else "other"
+def _basic(stack: Stack, elements: Counts, classes: Counts) -> Array:
+    molecules, size = stack.numbers.shape
+    memberships = stack.atom_rings.sum(axis=2)
+    return np.column_stack(
+        [
+            stack.hydrogens.sum(axis=1),
+            elements[:, 1:],
+            classes,
+            stack.rings,
+            stack.rings.sum(axis=1),
+            stack.aromatic.sum(axis=1),
+            (memberships > 0).sum(axis=1),
+            (memberships > 1).sum(axis=1),
+            stack.bridgeheads,
+            (stack.orders == 2).sum(axis=(1, 2)) / 2,
+            (stack.orders == 3).sum(axis=(1, 2)) / 2,
+            stack.rotors,
+            (stack.hydrogens * _is_polar(stack)).sum(axis=1),
+            stack.polar_area_a2 / 20,
+            np.full(molecules, size),
+        ]
+    )
 
 
-# A Morgan identifier of radius 0 fixes element, hydrogens, degree and charge, so one atom of each kind
-# is asked for them: calls into RDKit are most of the cost.
-_KINDS: dict[tuple[int, bool], tuple[int, int, int]] = {}
+def _shape(stack: Stack) -> Array:
+    size, hydrogens, polar = stack.numbers.shape[1], stack.hydrogens.sum(axis=1), _is_polar(stack)
+    mass = _MASSES[stack.numbers].sum(axis=1) + _MASSES[1] * hydrogens
+    reach, diameter = stack.distances.sum(axis=2), stack.distances.max(axis=(1, 2))
+    polar_reach = (polar[:, None] @ stack.distances @ polar[..., None]).ravel()
+    widest = stack.identifiers[..., -1]
+    return np.column_stack(
+        [
+            np.log(mass),
+            mass / (size + hydrogens),
+            # Atoms with equal surroundings and equal distance sums are, near enough, related by symmetry.
+            np.log(size / _distinct(widest + 1j * reach)),
+            _distinct(widest) / size,
+            diameter,
+            reach.sum(axis=1) / size**2,
+            diameter / np.sqrt(size),
+            (stack.distances == 3).sum(axis=(1, 2)) / size,
+            polar_reach / np.maximum(polar.sum(axis=1), 1) ** 2 / np.maximum(diameter, 1),
+            stack.largest_ring_system,
+            (diameter % 2 - 0.5) * (stack.rotors > size / 2),
+        ]
+    )
 
 
-def _describe(atom: Chem.Atom) -> tuple[int, int, int]:
-    """Atomic number, hydrogens and class."""
-    number, hydrogens = atom.GetAtomicNum(), atom.GetTotalNumHs()
-    name = _atom_class(number, hydrogens, atom.GetDegree(), atom.GetIsAromatic(), atom.GetFormalCharge())
-    return number, hydrogens, _CLASSES.index(name)
-
-
-def _features(mol: Chem.Mol) -> tuple[Any, ...]:
-    size = mol.GetNumAtoms()
-    output = rdFingerprintGenerator.AdditionalOutput()
-    output.AllocateAtomToBits()
-    _MORGAN.GetSparseCountFingerprint(mol, additionalOutput=output)
-    identifiers = output.GetAtomToBits() if size > 1 else [output.GetAtomToBits()[0][:1] * RADII]
-    orders = Chem.GetAdjacencyMatrix(mol, useBO=True, force=True)
-    aromatic = (orders == 1.5).any(axis=1)
-    keys = zip((atom[0] for atom in identifiers), aromatic.tolist(), strict=True)
-    kinds = [
-        _KINDS.get(k) or _KINDS.setdefault(k, _describe(mol.GetAtomWithIdx(i))) for i, k in enumerate(keys)
-    ]
-    numbers, hydrogens, classes = np.array(kinds).T
-
-    distances = Chem.GetDistanceMatrix(mol)
-    pairs = _pairs(np.eye(len(_CLASSES))[classes], distances)
-    elements = np.bincount(_ELEMENT_COLUMN[numbers], minlength=len(ELEMENTS))
-    elements[0] = hydrogens.sum()
-    rings = mol.GetRingInfo().AtomRings()
-    ring_sizes = [min(len(ring), _RING_SIZES[-1]) for ring in rings]
-    ring_memberships = np.bincount(np.fromiter(chain.from_iterable(rings), int), minlength=size)
-    polar = (numbers == 7) | (numbers == 8)
-    rotors = rdMolDescriptors.CalcNumRotatableBonds(mol, False)
-    basic: list[Any] = [
-        *elements.tolist(),
-        *np.bincount(classes, minlength=len(_CLASSES)).tolist(),
-        *(ring_sizes.count(ring_size) for ring_size in _RING_SIZES),
-        len(rings),
-        np.count_nonzero(aromatic),
-        np.count_nonzero(ring_memberships),
-        np.count_nonzero(ring_memberships > 1),
-        rdMolDescriptors.CalcNumBridgeheadAtoms(mol) if len(rings) > 1 else 0,
-        np.count_nonzero(orders == 2) / 2,
-        np.count_nonzero(orders == 3) / 2,
-        rotors,
-        hydrogens @ polar,
-        rdMolDescriptors.CalcTPSA(mol) / 20,
-        size,
-    ]
-
-    mass = _MASSES[numbers].sum() + _MASSES[1] * elements[0]
-    reach = distances.sum(axis=1)
-    # Atoms with equal surroundings and equal distance sums are, near enough, related by symmetry.
-    distinct = len(set(zip((atom[-1] for atom in identifiers), reach.tolist(), strict=True)))
-    diameter = distances.max()
-    shape = [
-        np.log(mass),
-        mass / (size + elements[0]),
-        np.log(size / distinct),
-        len({atom[-1] for atom in identifiers}) / size,
-        diameter,
-        reach.sum() / size**2,
-        diameter / np.sqrt(size),
-        np.count_nonzero(distances == 3) / size,
-        polar @ distances @ polar / max(int(polar.sum()), 1) ** 2 / max(diameter, 1),
-        _largest_ring_system(rings),
-        (diameter % 2 - 0.5) * (rotors > size / 2),
-    ]
-    members, in_rings = np.eye(len(_CLASSES))[classes], np.zeros((size, len(_RING_SIZES)))
-    for ring, ring_size in zip(rings, ring_sizes, strict=True):
-        in_rings[list(ring), ring_size - _RING_SIZES[0]] += 1
-    own = [np.eye(len(ELEMENTS))[_ELEMENT_COLUMN[numbers]], members, hydrogens[:, None], in_rings]
-    around = [*((orders == _BOND_ORDERS) @ members), *((distances == _FURTHER_DISTANCES) @ members)]
-    surroundings = np.hstack([*own, *around]).clip(max=255).astype(np.uint8)
-    return np.array(identifiers, np.uint32), basic, pairs, shape, surroundings, _neighbours(orders > 0)
-
-
-def _largest_ring_system(rings: Sequence[Sequence[int]]) -> int:
-    systems: list[set[int]] = []
-    for ring in rings:
-        joined = [system for system in systems if not system.isdisjoint(ring)]
-        systems = [system for system in systems if system not in joined] + [set(ring).union(*joined)]
-    return max(map(len, systems), default=0)
+def _distinct(values: NDArray[Any]) -> NDArray[np.int64]:
+    """How many different values each row holds."""
+    ordered = np.sort(values, axis=1)
+    return np.asarray(1 + (ordered[:, 1:] != ordered[:, :-1]).sum(axis=1))

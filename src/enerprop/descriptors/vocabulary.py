@@ -31,8 +31,9 @@ class Vocabulary:
 
     def columns(self, features: GraphFeatures) -> NDArray[np.int64]:
         """The column of each entry of `features.environments`."""
-        nearest = self.identifiers.searchsorted(features.environments).clip(max=len(self) - 1)
-        return np.where(self.identifiers[nearest] == features.environments, nearest, len(self))
+        distinct, places = features.distinct_environments
+        nearest = self.identifiers.searchsorted(distinct).clip(max=len(self) - 1)
+        return np.where(self.identifiers[nearest] == distinct, nearest, len(self)).take(places)
 
     def sparse_counts(self, features: GraphFeatures) -> Any:
         """Molecules by known environments, as a SciPy array; for fitting."""
@@ -50,5 +51,7 @@ class Vocabulary:
 
     def commonest(self, count: int) -> "Vocabulary":
         """The `count` environments that most molecules hold."""
-        kept = np.sort(np.argsort(-self.molecules, kind="stable")[:count])
+        # Each batch of predictions asks, so only those that stand a chance are ranked.
+        common = np.flatnonzero(self.molecules >= np.sort(self.molecules)[-count:].min())
+        kept = np.sort(common[np.argsort(-self.molecules[common], kind="stable")[:count]])
         return Vocabulary(self.identifiers[kept], self.molecules[kept], self.radii[kept])

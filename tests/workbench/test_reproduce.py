@@ -5,6 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from enerprop.cli.main import app
+from enerprop.errors import InputError
 from enerprop.reproduce import coral, qraspr
 
 
@@ -31,3 +32,10 @@ def test_qraspr_is_as_accurate_on_decomposition_as_the_paper(tmp_path):
     errors = [row for row in comparisons if row.metric == "MAE"]
     assert len(errors) == 3 and all(row.ours < row.paper for row in errors)
     assert "The claim that q-RASPR beats QSPR" in note
+
+
+def test_missing_data_is_named_and_leaves_no_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("ENERPROP_DATA", str(tmp_path))
+    with pytest.raises(InputError, match="enerprop data fetch"):
+        CliRunner().invoke(app, ["reproduce", "qc", "-o", str(tmp_path / "out")], catch_exceptions=False)
+    assert list(tmp_path.iterdir()) == []

@@ -219,3 +219,8 @@ def test_a_failed_write_leaves_all_three_earlier_files(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="No space left"):
         enerprop.train(own_table(0), "y", "qspr", files[0], descriptors="all", selection="stepwise")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"] * 3
+
+
+def test_a_threshold_that_no_attribute_reaches_is_refused(compounds):
+    with pytest.raises(InputError, match="lower --threshold"):
+        enerprop.train(compounds, "bp", "coral", threshold=50, epochs=1)

@@ -2,7 +2,6 @@
 
 import secrets
 import threading
-from functools import partial
 from typing import Literal
 
 import pandas as pd
@@ -47,7 +46,7 @@ class Job:
         for rows in batched(self._inventory.rows, 1 if task.is_slow else _CHUNK_ROWS):
             if self.ended.is_set():
                 raise WorkerError("the job was stopped")
-            frames += sparing(partial(self._workers.run, task.work), rows, task.spoil)
+            frames += sparing(lambda part: self._workers.run(task.work, part), rows, task.spoil)
             self.done += len(rows)
         return Results(self._inventory, pd.concat(frames))
 

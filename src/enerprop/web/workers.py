@@ -28,7 +28,8 @@ class Workers:
         self, task: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
         """The result of a task that pickles. Raises its `InputError`, or a `WorkerError`."""
-        return self._pool.submit(self._call, partial(task, *args, **kwargs)).result()
+        result: Result = self._pool.submit(self._call, partial(task, *args, **kwargs)).result()
+        return result
 
     def _call(self, worker: Worker, task: Callable[[], Result]) -> Result:
         if worker.is_running:

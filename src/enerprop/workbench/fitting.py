@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from enerprop.errors import InputError
 from enerprop.properties.compounds import Compounds
 from enerprop.validation.metrics import r2
 from enerprop.workbench.features import Features, OwnColumns, mols_of, take
@@ -23,6 +24,8 @@ def _narrowed(estimator: Any, run: Run) -> tuple[Any, list[str], Any]:
     if not hasattr(estimator, "columns_"):
         return estimator, names, matrix
     kept, narrow = list(estimator.columns_), copy(estimator)
+    if not kept:
+        raise InputError("every attribute is rare, so there is no model; lower --threshold")
     narrow.columns_, narrow.n_features_in_ = list(range(len(kept))), len(kept)
     return narrow, [names[column] for column in kept], matrix[:, kept]
 

@@ -1,5 +1,6 @@
 """`enerprop reproduce`"""
 
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated
@@ -20,11 +21,16 @@ def command(
 ) -> None:
     """Run a paper's method end to end on public data, and show its figures beside the paper's."""
     folder = output or Path(f"reproduce-{paper}")
+    is_new = not folder.exists()
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        result = import_module(f"enerprop.reproduce.{paper}").run(folder, full=full)
+        result.save(folder)
     except OSError as error:
-        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from error
-    result = import_module(f"enerprop.reproduce.{paper}").run(folder, full=full)
-    result.save(folder)
+        raise InputError(f"cannot write to the folder {folder}: {error.strerror or error}") from error
+    finally:
+        if is_new:
+            with suppress(OSError):  # it holds results
+                folder.rmdir()
     typer.echo(result.text())
     typer.echo(f"enerprop: tables and plots are in {folder}", err=True)

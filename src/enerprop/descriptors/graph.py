@@ -16,11 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 from rdkit import Chem
 
-from enerprop.descriptors.stacks import CLASSES, RING_SIZES, Stack, like_sized
+from enerprop.descriptors.stacks import CLASSES, RING_SIZES, Counts, Stack, like_sized
 from enerprop.descriptors.stacks import RADII as RADII
 
 Array = NDArray[np.float64]
-Counts = NDArray[np.float32]  # whole numbers, in the type that multiplies fastest
 
 ELEMENTS = ("H", "C", "N", "O", "F", "Cl", "Br", "I", "S", "P", "Si", "B", "other")
 _TABLE = Chem.GetPeriodicTable()
@@ -175,7 +174,7 @@ def _classes_at(separations: Array, wanted: Counts, members: Counts) -> Counts:
     """For each atom, how many of each class lie at the first wanted separation, then at the second..."""
     size = separations.shape[1]
     found = separations.astype(np.float32)[:, None] == wanted[:, None, None]
-    counts = found.reshape(len(found), -1, size).astype(np.float32) @ members
+    counts: Counts = found.reshape(len(found), -1, size).astype(np.float32) @ members
     return counts.reshape(len(members), len(wanted), size, -1).swapaxes(1, 2).reshape(len(members), size, -1)
 
 

@@ -4,15 +4,16 @@ Molecules of one size stack into arrays without padding, so that NumPy can descr
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from rdkit import Chem
 from rdkit.Chem import rdFingerprintGenerator, rdMolDescriptors
+
+Counts = NDArray[np.float32]  # whole numbers, in the type that multiplies fastest
 
 RADII = 3
 RING_SIZES = range(3, 9)  # the last stands for all larger ones too
@@ -33,27 +34,44 @@ class Stack:
     hydrogens: NDArray[np.int64]
     classes: NDArray[np.int64]  # places in CLASSES
     aromatic: NDArray[np.bool_]
-    atom_rings: NDArray[np.int64]  # rings of each size through the atom
+    atom_rings: Counts  # rings of each size through the atom
     orders: NDArray[np.float64]  # of the bond to each other atom
     distances: NDArray[np.float64]  # to each other atom, in bonds
     # The rest are of the whole molecule.
-    rings: NDArray[np.int64]  # of each size
-    largest_ring_system: NDArray[np.float64]
-    bridgeheads: NDArray[np.float64]
-    rotors: NDArray[np.float64]
+    rings: Counts  # of each size
+    largest_ring_system: NDArray[np.int64]
+    bridgeheads: NDArray[np.int64]
+    rotors: NDArray[np.int64]
     polar_area_a2: NDArray[np.float64]
 
     @classmethod
     def of(cls, mols: Sequence[Chem.Mol]) -> "Stack":
+        """Each question is put to all the molecules in turn, which keeps RDKit's code for it in the cache."""
         size = mols[0].GetNumAtoms()
-        by_atom, order_layers, distance_layers, rings, wholes = zip(*map(_ask, mols), strict=True)
-        identifiers = np.fromiter(_flat(by_atom), np.uint32).reshape(len(mols), size, RADII)
-        orders = np.array(order_layers)
+        identifiers = np.fromiter(_flat(map(_identifiers, mols)), np.uint32).reshape(len(mols), size, RADII)
+        orders = np.array([Chem.GetAdjacencyMatrix(mol, useBO=True, force=True) for mol in mols])
         aromatic, degrees = (orders == 1.5).any(axis=2), np.count_nonzero(orders, axis=2)
         numbers, hydrogens, classes = _atom_kinds(mols, identifiers[..., 0], aromatic, degrees)
-        atom_rings, ring_counts = _count_rings(rings, size)
-        atoms = (identifiers, numbers, hydrogens, classes, aromatic, atom_rings)
-        return cls(*atoms, orders, np.array(distance_layers), ring_counts, *np.array(wholes).T)
+        rings = [mol.GetRingInfo().AtomRings() for mol in mols]
+        in_ring, ring_sizes = _ring_tables(rings, size)
+        # RDKit's rotors, not in the strict sense: single bonds outside rings, between atoms that can turn.
+        can_turn = (degrees > 1) & (orders != 3).all(axis=2)
+        is_rotor = (orders == 1) & (in_ring @ in_ring.swapaxes(1, 2) == 0) & can_turn[:, None]
+        return cls(
+            identifiers=identifiers,
+            numbers=numbers,
+            hydrogens=hydrogens,
+            classes=classes,
+            aromatic=aromatic,
+            atom_rings=in_ring @ ring_sizes,
+            orders=orders,
+            distances=np.array([Chem.GetDistanceMatrix(mol) for mol in mols]),
+            rings=ring_sizes.sum(axis=1),
+            largest_ring_system=np.array(list(map(_largest_ring_system, rings))),
+            bridgeheads=np.array(list(map(rdMolDescriptors.CalcNumBridgeheadAtoms, mols))),
+            rotors=(is_rotor & can_turn[..., None]).sum(axis=(1, 2)) // 2,
+            polar_area_a2=np.array(list(map(rdMolDescriptors.CalcTPSA, mols))),
+        )
 
 
 def like_sized(mols: Sequence[Chem.Mol]) -> Iterator[list[int]]:
@@ -66,40 +84,28 @@ def like_sized(mols: Sequence[Chem.Mol]) -> Iterator[list[int]]:
         yield from (rows[start : start + step] for start in range(0, len(rows), step))
 
 
-def _ask(mol: Chem.Mol) -> tuple[Any, ...]:
+def _identifiers(mol: Chem.Mol) -> Sequence[Sequence[int]]:
     output = rdFingerprintGenerator.AdditionalOutput()
     output.AllocateAtomToBits()
-    _MORGAN.GetSparseCountFingerprint(mol, additionalOutput=output)
-    identifiers, rings = output.GetAtomToBits(), mol.GetRingInfo().AtomRings()
-    return (
-        identifiers if len(identifiers) > 1 else [identifiers[0][:1] * RADII],
-        Chem.GetAdjacencyMatrix(mol, useBO=True, force=True),
-        Chem.GetDistanceMatrix(mol),
-        rings,
-        (
-            _largest_ring_system(rings),
-            rdMolDescriptors.CalcNumBridgeheadAtoms(mol) if len(rings) > 1 else 0,
-            rdMolDescriptors.CalcNumRotatableBonds(mol, False),
-            rdMolDescriptors.CalcTPSA(mol),
-        ),
-    )
+    _MORGAN.GetSparseFingerprint(mol, additionalOutput=output)
+    identifiers: Sequence[tuple[int, ...]] = output.GetAtomToBits()
+    return identifiers if len(identifiers) > 1 else [identifiers[0][:1] * RADII]
 
 
-def _flat(nested: Sequence[Sequence[Sequence[int]]]) -> Iterator[int]:
+def _flat(nested: Iterable[Iterable[Iterable[int]]]) -> Iterator[int]:
     return chain.from_iterable(chain.from_iterable(nested))
 
 
-def _count_rings(
-    rings: Sequence[Sequence[Sequence[int]]], size: int
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The rings of each size through each atom, and in each molecule."""
+def _ring_tables(rings: Sequence[Sequence[Sequence[int]]], size: int) -> tuple[Counts, Counts]:
+    """For each molecule: its atoms by the rings that they are in, and its rings by their size."""
     lengths = np.fromiter(map(len, chain.from_iterable(rings)), int)
-    owners = np.repeat(np.arange(len(rings)), list(map(len, rings)))
-    columns = np.minimum(lengths, RING_SIZES[-1]) - RING_SIZES[0]
-    by_atom, by_molecule = (np.zeros((len(rings), *atoms, len(RING_SIZES)), int) for atoms in ([size], []))
-    np.add.at(by_atom, (owners.repeat(lengths), np.fromiter(_flat(rings), int), columns.repeat(lengths)), 1)
-    np.add.at(by_molecule, (owners, columns), 1)
-    return by_atom, by_molecule
+    counts = np.array(list(map(len, rings)))
+    owners, places = np.nonzero(np.arange(counts.max()) < counts[:, None])
+    in_ring = np.zeros((len(rings), size, counts.max()), np.float32)
+    in_ring[owners.repeat(lengths), np.fromiter(_flat(rings), int), places.repeat(lengths)] = 1
+    sizes = np.zeros((len(rings), counts.max(), len(RING_SIZES)), np.float32)
+    sizes[owners, places, np.minimum(lengths, RING_SIZES[-1]) - RING_SIZES[0]] = 1
+    return in_ring, sizes
 
 
 def _largest_ring_system(rings: Sequence[Sequence[int]]) -> int:

@@ -124,6 +124,7 @@ class References:
         self._model, self._sources, self._stamp = model, sources, stamp
         self._rows = _stored(model, stamp, self._read)
         self._smiles: list[str] = self._rows["smiles"].tobytes().decode().split("\n")
+        self._letters = set(self._rows["letters"].tolist())
         self._outlined: dict[int, dict[bytes, list[int]]] = {}
 
     def _read(self) -> Arrays:
@@ -156,7 +157,7 @@ class References:
 
     def measured(self, structure: Structure) -> Measurement | None:
         """The measurement of this very compound, stereochemistry included."""
-        if (letters := _letter_counts(structure.smiles)) not in self._by_letters:
+        if (letters := _letter_counts(structure.smiles)) not in self._letters:
             return None
         return self._among(structure.smiles, self._by_outline(letters).get(_outline(structure.mol), []))
 
@@ -164,18 +165,11 @@ class References:
         rows = [row for row in rows if _standard_smiles(self._smiles[row]) == smiles]
         return self._best(smiles, rows) if rows else None
 
-    @cached_property
-    def _by_letters(self) -> dict[int, list[int]]:
-        rows = defaultdict(list)
-        for row, letters in enumerate(self._rows["letters"].tolist()):
-            rows[letters].append(row)
-        return rows
-
     def _by_outline(self, letters: int) -> dict[bytes, list[int]]:
         """The rows with those letters, sorted further when first asked for."""
         if letters not in self._outlined:
             rows = defaultdict(list)
-            for row in self._by_letters[letters]:
+            for row in np.flatnonzero(self._rows["letters"] == letters).tolist():
                 rows[_published_outline(self._smiles[row])].append(row)
             self._outlined[letters] = rows
         return self._outlined[letters]

@@ -12,12 +12,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rdkit import Chem
 
+from enerprop.api.given import read_given
 from enerprop.errors import InputError, StructureError
-from enerprop.tables import files, writing
+from enerprop.tables import blocks, files, writing
 from enerprop.tables.inputs import gather
 from enerprop.tables.numbers import parse_numbers
 from enerprop.tables.reading import read_table
-from enerprop.tables.writing import write_table
+from enerprop.tables.writing import write_csv, write_table
 
 ROWS = [["id", "SMILES", "note"], ["007", "CCO", "café, 5 °C"], ["008", "C[N+](=O)[O-]", "NA"]]
 
@@ -67,6 +68,39 @@ def test_a_table_reads_the_same_however_it_was_saved(
     name, content = ("t.CSV.gz", gzip.compress(content)) if zipped else ("t.csv", content)
     table = read_table(saved(tmp_path_factory.mktemp("table"), name, content))
     assert [list(table), *table.to_numpy().tolist()] == ROWS
+
+
+CELLS = st.text(st.sampled_from("ab1 ,;|\t\"'\né\u00a0\u2028"), max_size=6).map("x{}y".format)
+
+
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=9), st.sampled_from(",;\t|"), st.integers(1, 4))
+def test_any_cells_come_back_from_blocks_of_any_size(tmp_path_factory, rows, separator, size):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([("name", "note"), *rows])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(blocks, "_BLOCK_ROWS", size)
+        table = read_table(saved(tmp_path_factory.mktemp("table"), "t.csv", text.getvalue()))
+    assert list(table.itertuples(index=False, name=None)) == rows
+
+
+@given(
+    st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=3), st.sampled_from([".csv", ".xlsx", ".parquet"])
+)
+def test_what_is_written_reads_back(tmp_path_factory, rows, suffix):
+    write_table(
+        pd.DataFrame(rows, columns=["name", "note"]), path := tmp_path_factory.mktemp("t") / f"t{suffix}"
+    )
+    assert list(read_table(path).itertuples(index=False, name=None)) == rows
+
+
+@given(st.lists(st.integers(0, 5), min_size=1, max_size=5), st.integers(1, 7))
+def test_pieces_hold_every_row_once(lengths, size):
+    numbers = iter(range(sum(lengths)))
+    found = list(
+        blocks.pieces([pd.DataFrame({"n": [next(numbers) for _ in range(n)]}) for n in lengths], size)
+    )
+    assert pd.concat(found)["n"].tolist() == list(range(sum(lengths)))
+    assert {len(piece) for piece in found[:-1]} <= {size} and (len(found[-1]) or not sum(lengths))
 
 
 @pytest.mark.parametrize(
@@ -132,6 +166,50 @@ def test_every_sheet_with_structures_is_read(tmp_path, caplog):
     assert "skipped sheet 'about'" in caplog.text
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        datetime.date(1975, 5, 8),
+        pd.Timestamp("1975-05-08"),
+        "1975-05-08",
+        "5/8/1975",
+        "08.05.1975",
+        "08-05-1975",
+    ],
+)
+def test_a_cas_number_that_became_a_date_is_recovered(cell):
+    found = gather(pd.DataFrame({"CAS": [cell]})).entries[0].read()
+    assert found.smiles == "CC#N"
+    assert "CAS number 75-05-8" in found.notes[0]
+
+
+def test_a_date_that_fixes_no_cas_number_is_never_guessed():
+    assert smiles_of(pd.DataFrame({"CAS": [datetime.date(7440, 9, 7), "7440-09-7"]})) == ["[K]", "[K]"]
+    # Without the century, without a check digit that fits, and with two readings that fit.
+    for cell in ("5/8/75", "2024-03-15", "1/6/2001"):
+        assert "into dates" in smiles_of(pd.DataFrame({"CAS": [cell]}))[0]
+    assert smiles_of(pd.DataFrame({"CAS": ["5/8/75"], "name": ["acetonitrile"]})) == ["CC#N"]
+
+
+def test_a_workbook_keeps_the_zeros_and_errors_that_it_shows(tmp_path):
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet("second")
+    for row, cells in enumerate([("id", "smiles", "dsc_onset_c"), (7, "C", "#DIV/0!"), (8, "N", 5)], 3):
+        for column, cell in enumerate(cells, 2):
+            sheet.cell(row, column, cell)
+    sheet["B4"].number_format = "0000"
+    book.save(tmp_path / "a.xlsx")
+    assert read_table(tmp_path / "a.xlsx").to_numpy().tolist() == [["0007", "C", "#DIV/0!"], [8, "N", 5]]
+
+
+def test_no_field_or_structure_of_an_sdf_is_lost(tmp_path):
+    good = Chem.MolToMolBlock(Chem.MolFromSmiles("CCO"))
+    table = read_table(saved(tmp_path, "a.sdf", f"mine{good}> <title>\na\n\n> <id>\nb\n\n> <id>\nc\n\n$$$$"))
+    assert table.drop(columns="molblock").to_numpy().tolist() == [["mine", "a", "b", "c"]]
+    with pytest.raises(InputError, match="record 1 holds several structures"):
+        read_table(saved(tmp_path, "a.sdf", good + good))
+
+
 def test_a_broken_sdf_record_keeps_its_row(tmp_path):
     good = Chem.MolToMolBlock(Chem.MolFromSmiles("CCO"))
     path = saved(
@@ -167,6 +245,27 @@ def test_too_many_rows_or_a_far_stray_cell_are_refused_at_once(tmp_path):
         read_table(tmp_path / "a.xlsx")
 
 
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        ("C" * 10_000_000, "line of more than 5,000,000"),
+        ("smiles" + ",a" * 20_000, "20,000 columns"),
+        ("smiles" + ",a" * 999 + "\nC" * 600_000, "500,000,000 cells"),
+    ],
+    ids=["line", "columns", "cells"],
+)
+def test_too_long_a_line_or_too_wide_a_table_is_refused(tmp_path, text, limit):
+    with pytest.raises(InputError, match=limit):
+        read_table(saved(tmp_path, "a.csv", text))
+
+
+def test_a_text_that_many_cells_share_counts_for_each(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", 2**20)
+    pd.DataFrame({"smiles": ["C" * 30_000] * 40}).to_excel(tmp_path / "a.xlsx", engine="xlsxwriter")
+    with pytest.raises(InputError, match="unpacks to more"):
+        read_table(tmp_path / "a.xlsx")
+
+
 def test_a_huge_cell_or_a_stray_quote_costs_no_other_row(tmp_path):
     found = smiles_of(saved(tmp_path, "a.csv", f'smiles,note\n{"C" * 200_000},a\nCCO,"new" batch\n'))
     assert "limit" in found[0] and found[1] == "CCO"
@@ -191,10 +290,28 @@ def test_numbers_as_typed(cells, expected):
 
 
 def test_numbers_are_never_guessed():
-    values, problems = parse_numbers(["1,234", ">320", "210-212", True, "inf"])
+    values, problems = parse_numbers(["1,234", ">320", "210-212", True, "inf", "10³", 10**400])
     assert np.isnan(values).all()
-    assert list(problems) == [0, 1, 2, 3, 4]
+    assert list(problems) == list(range(7))
     assert parse_numbers(["1,654"], 0.3, 10)[0][0] == 1.654
+
+
+@given(st.integers(-(10**11), 10**11), st.sampled_from([",.", ".,", " ,", "\u00a0,", "'.", "’."]))
+def test_a_number_reads_the_same_in_any_countrys_spelling(hundredths, marks):
+    text = f"{hundredths / 100:,.2f}".translate(str.maketrans(",.", marks))
+    assert parse_numbers([text])[0][0] == hundredths / 100
+
+
+def test_a_point_among_semicolons_may_mark_thousands(tmp_path):
+    text = "smiles;dsc_energy_j_g;given_crystal_density_g_cm3\nC;1.234;1.654\n"
+    (row,) = read_given(read_table(saved(tmp_path, "a.csv", text)), {})
+    assert row.values == {"given_crystal_density_g_cm3": 1.654}
+    assert "could be 1.234 or 1234" in row.problems["dsc_energy_j_g"]
+
+
+def test_a_pipe_quotes_a_carriage_return():
+    write_csv([pd.DataFrame({"a": ["x\ry"], "b": [1.0]})], pipe := io.StringIO(newline=""))
+    assert pipe.getvalue() == 'a,b\n"x\ry",1.0\n'
 
 
 RESULT = pd.DataFrame(

@@ -4,7 +4,6 @@ import json
 import os
 import uuid
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +16,7 @@ from numpy.typing import NDArray
 from enerprop.errors import InputError
 
 FORMAT_VERSION = 1
+MAX_MODEL_BYTES = 2**31
 _HEADER = "header.json"
 
 
@@ -68,13 +68,17 @@ def load_model_file(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, ND
     """Read what `save_model_file` wrote. No code in the file can run."""
     try:
         with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
+                raise InputError(
+                    f"{path} unpacks to more than {MAX_MODEL_BYTES // 2**30} GiB, as no model does"
+                )
             header = json.loads(archive.read(_HEADER))
             if header["format"] > FORMAT_VERSION:
                 raise InputError(f"{path} was saved by a newer enerprop; upgrade to open it")
             if header["kind"] != kind:
                 raise InputError(f"{path} holds '{header['kind']}', not '{kind}'")
             arrays = {
-                name.removesuffix(".npy"): np.load(archive.open(name), allow_pickle=False)
+                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name), allow_pickle=False)
                 for name in archive.namelist()
                 if name != _HEADER
             }
@@ -83,5 +87,5 @@ def load_model_file(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, ND
         raise
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError) as error:
+    except Exception as error:  # zip, JSON and .npy each have several kinds for damage
         raise InputError(f"{path} is damaged or is not an enerprop model file ({error})") from error

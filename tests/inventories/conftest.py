@@ -47,7 +47,8 @@ def launch():
     for process in started:
         if process.poll() is None:
             process.kill()
-        process.communicate()
+        with process:
+            pass
 
 
 @pytest.fixture

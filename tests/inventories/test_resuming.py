@@ -18,6 +18,7 @@ from enerprop.parallel import chunks
 from enerprop.tables import blocks, writing
 
 PREDICT = ("predict", "in.csv", "--properties", "formula", "-o", "out.csv")
+STORED = Path(__file__).parents[1] / "stored" / "0.1.0"
 FIXTURE = Path(__file__).with_name("format_1.csv.partial")
 
 
@@ -48,7 +49,7 @@ def stop_early(command, monkeypatch):
 @pytest.mark.parametrize("suffix", writing.WRITERS)
 def test_the_bytes_are_the_same_for_any_jobs_and_chunks(command, monkeypatch, suffix):
     # The late rows settle the decimal mark, the type of a column, and which columns there are.
-    rows = [[row, "CCO", "1,234", None, row] for row in range(7)] + [[None, "?", "0,5", "late", "text"]]
+    rows = [[row, "CCO", "1,234", None, row] for row in range(7)] + [[None, None, "0,5", "late", "text"]]
     pd.DataFrame(rows, columns=["id", "smiles", "dsc_energy_j_g", "", "mixed"]).to_excel(
         "in.xlsx", index=False
     )
@@ -68,11 +69,12 @@ def test_the_bytes_are_the_same_for_any_jobs_and_chunks(command, monkeypatch, su
 
 def test_memory_does_not_grow_with_the_rows(command, monkeypatch):
     monkeypatch.setattr(blocks, "_IN_MEMORY_BYTES", 2**16)
-    monkeypatch.setattr(blocks, "_BLOCK_ROWS", 512)
+    monkeypatch.setattr(blocks, "_BLOCK_ROWS", 32)
+    monkeypatch.setattr(chunks, "CHUNK_ROWS", 64)
     monkeypatch.setattr("enerprop.tables.files.MAX_LINE_CHARACTERS", 2**16)
     monkeypatch.setattr("enerprop.tables.files.READ_BYTES", 2**16)
     monkeypatch.setattr(chunks, "_LEAD", 0)
-    Path("in.csv").write_text("smiles,note\n" + f",{'x' * 3000}\n" * 12_000)
+    Path("in.csv").write_text("smiles,note\n" + f",{'x' * 8000}\n" * 2000)
     tracemalloc.start()
     try:
         assert command(*PREDICT, "--jobs", 1)[0] == 0
@@ -148,22 +150,19 @@ def test_it_never_resumes_after_a_change(command, stop_early, alcohols, monkeypa
 
 
 def test_it_never_resumes_with_another_model_of_the_same_name(command, stop_early):
-    import enerprop
-
-    table = pd.DataFrame({"x": range(200), "y": [row + row % 3 for row in range(200)]})
-    table[["x"]].assign(id=1).to_csv("in.csv", index=False)
-    call = ("predict", "in.csv", "--model", "own.model", "-o", "out.csv")
-    enerprop.train(table[:40], "y", "qspr", "own.model", descriptors="x")
+    Path("in.csv").write_text("smiles\n" + "CCO\n" * 200)
+    call = (*PREDICT, "--model", "own.model")
+    shutil.copy(STORED / "coral.model", "own.model")
     stop_early(*call)
-    enerprop.train(-table[:40] * [-1, 1], "y", "qspr", "own.model", descriptors="x")
-    assert "differs in its --model" in command(*call)[1]
-    assert pd.read_csv("out.csv")["y_predicted"][20] == pytest.approx(-21, abs=1)
+    shutil.copy(STORED / "qspr_mlr.model", "own.model")
+    assert "differs in its --model\n" in command(*call)[1]
+    assert len(pd.read_csv("out.csv").drop_duplicates()) == 1
 
 
 @pytest.mark.parametrize("damage", ["chunk", "file", "newer format"])
 def test_a_partial_run_that_cannot_be_trusted_is_worked_out_again(command, stop_early, damage):
     call = ("bonds", "in.csv", "-o", "out.parquet")
-    Path("in.csv").write_text("smiles\n" + "CO\n?\n" * 100)
+    Path("in.csv").write_text("smiles\n" + "CO\nInChI=?\n" * 70)
     assert command(*call[:-1], "whole.parquet")[0] == 0
     stop_early(*call)
     path = Path("out.parquet.partial/rows.sqlite")

@@ -10,8 +10,9 @@ import signal
 import sys
 import threading
 from dataclasses import dataclass
+from itertools import count
 from queue import SimpleQueue
-from typing import IO, Any, Literal, NoReturn
+from typing import IO, Any, Literal
 
 from threadpoolctl import threadpool_limits
 
@@ -64,7 +65,7 @@ def _listen(pipe: IO[bytes], calls: SimpleQueue[bytes]) -> None:
         os._exit(0)  # the parent has gone
 
 
-def serve(calls_fd: int, answers_fd: int) -> NoReturn:
+def serve(calls_fd: int, answers_fd: int) -> None:
     """Answer pickled calls until the parent ends this process."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     if sys.platform == "linux":
@@ -84,7 +85,9 @@ def serve(calls_fd: int, answers_fd: int) -> NoReturn:
     threadpool_limits(1)
     calls: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(calls_pipe, calls), daemon=True).start()
-    while True:
+    for number in count():
+        if number == 1:
+            gc.freeze()  # the first call has loaded the models, which need not be walked through again
         try:
             function, arguments = pickle.loads(calls.get())
             tell_parent("answer", function(*arguments))

@@ -90,7 +90,11 @@ def file_digest(path: Path | str | None) -> str | None:
         return digest(file)
 
 
-def text_of(file: IO[bytes], row_end: str | None = "\n") -> io.TextIOWrapper:
+class Text(io.TextIOWrapper):
+    rows: int  # at most
+
+
+def text_of(file: IO[bytes], row_end: str | None = "\n") -> Text:
     """The text, in the first encoding that fits all of it, with every line ending in a line feed.
 
     It is refused if its lines are too long, or if it has too many of `row_end`.
@@ -100,9 +104,9 @@ def text_of(file: IO[bytes], row_end: str | None = "\n") -> io.TextIOWrapper:
     file.seek(0)
     for encoding in EncodingDetector(file.read(_SAMPLE_BYTES), user_encodings=["utf-8", "cp1252"]).encodings:
         file.seek(0)
-        text = io.TextIOWrapper(file, encoding)
+        text = Text(file, encoding)
         try:
-            _check_text(text, row_end)
+            text.rows = _checked_rows(text, row_end)
         except UnicodeError:
             text.detach()
             continue
@@ -113,15 +117,17 @@ def text_of(file: IO[bytes], row_end: str | None = "\n") -> io.TextIOWrapper:
     raise InputError("it is not text; save it as UTF-8")
 
 
-def _check_text(text: IO[str], row_end: str | None) -> None:
+def _checked_rows(text: IO[str], row_end: str | None) -> int:
     rows = 0
     while block := text.read(MAX_LINE_CHARACTERS):
-        if "\0" in block:
+        # Some exports end a text with a NUL. More of them mean binary data, or a damaged file.
+        if "\0" in block and ("\0\0" in block or 20 * block.count("\0") > len(block)):
             raise InputError("it is not text; save it as UTF-8")
         if row_end and len(block) == MAX_LINE_CHARACTERS and "\n" not in block:
             raise InputError(f"it has a line of more than {MAX_LINE_CHARACTERS:,} characters")
         rows += block.count(row_end) if row_end else 0
         check_shape(rows - 1)  # less the header
+    return max(rows - 1, 0)
 
 
 def read_text(path: Path) -> str:

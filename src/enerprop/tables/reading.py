@@ -44,7 +44,10 @@ def read_table(path: Path, wanted: Sequence[str] = ()) -> pd.DataFrame:
 
 
 def _delimited(file: IO[bytes], wanted: Sequence[str]) -> Blocks:
-    return delimited_blocks(files.text_of(file), wanted)
+    text = files.text_of(file)
+    for block in delimited_blocks(text, wanted):
+        check_shape(text.rows, len(block.columns))
+        yield block
 
 
 def _record_blocks(records: Iterable[dict[str, str]], size: int) -> Blocks:
@@ -112,6 +115,7 @@ def _parquet(file: IO[bytes], _wanted: Sequence[str]) -> Blocks:
         check_shape(source.metadata.num_rows, width := source.metadata.num_columns)
         batches = source.iter_batches(block_rows(width), use_threads=False)
         for batch in batches if source.metadata.num_rows else [source.read()]:
+            batch.validate(full=True)
             # Or whole numbers would be floats in just those blocks that have an empty cell.
             block = batch.to_pandas(integer_object_nulls=True, use_threads=False)
             yield block.reset_index(drop=not any(block.index.names))

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 MAX_SHEET_CELLS = 50_000_000
 # Its column, its row and its style.
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,9})(\d{1,12})"(?: s="(\d+)")?[^<>]*(?<!/)>')
+_SHARED_TEXT = re.compile(rb't="s"><v>(\d{1,12})<')
 # By row and column, from 0: the digits that a number is shown with.
 Padding = dict[int, dict[int, int]]
 
@@ -64,8 +65,8 @@ class _Workbook:
         try:
             with zipfile.ZipFile(self._file) as archive:
                 files.check_unpacked(sum(member.file_size for member in archive.infolist()))
-                digits = _padding_styles(archive)
-                found = {name: _scan(archive.open(name), digits) for name in archive.namelist()}
+                digits, lengths = _padding_styles(archive), _shared_lengths(archive)
+                found = {name: _scan(archive.open(name), digits, lengths) for name in archive.namelist()}
                 self._padding = {name: found.get(part, {}) for name, part in _sheet_parts(archive).items()}
             self._file.seek(0)
             self._book = CalamineWorkbook.from_filelike(self._file)
@@ -133,10 +134,16 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def _scan(part: IO[bytes], digits: dict[bytes, int]) -> Padding:
-    """The reader allocates a sheet's whole rectangle, which one stray cell can make enormous."""
+def _shared_lengths(archive: zipfile.ZipFile) -> list[int]:
+    """The size of each text that cells refer to by number."""
+    parts = [name for name in archive.namelist() if name.lower() == "xl/sharedstrings.xml"]
+    return [len(text) for part in parts for text in archive.read(part).split(b"</si>")]
+
+
+def _scan(part: IO[bytes], digits: dict[bytes, int], lengths: list[int]) -> Padding:
+    """The reader allocates a sheet's whole rectangle, and a copy of each cell's text."""
     padding: Padding = defaultdict(dict)
-    last_column, last_row, overlap = b"A", 1, b""
+    last_column, last_row, text_bytes, overlap = b"A", 1, 0, b""
     while block := part.read(files.READ_BYTES):
         if cells := _FILLED_CELL.findall(overlap + block):
             columns, rows, _ = zip(*cells, strict=True)
@@ -146,6 +153,8 @@ def _scan(part: IO[bytes], digits: dict[bytes, int]) -> Padding:
             raise InputError(
                 f"a sheet reaches column {last_column.decode()} and row {last_row:,}; delete its stray cells"
             )
+        text_bytes += sum(lengths[n] for n in map(int, _SHARED_TEXT.findall(block)) if n < len(lengths))
+        files.check_unpacked(text_bytes)
         for column, row, style in cells if digits else ():
             if style in digits:
                 padding[int(row) - 1][_column_number(column) - 1] = digits[style]

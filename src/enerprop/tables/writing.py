@@ -61,22 +61,20 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
         writer([table], scratch)
 
 
-def _columns(frame: pd.DataFrame) -> list[list[Any]]:
-    """Each column's cells, with None for a missing one."""
-    cells = frame.to_numpy(object, copy=True)
-    cells[frame.isna().to_numpy(bool)] = None
-    columns: list[list[Any]] = cells.T.tolist()
-    return columns
-
-
 def _rows(
-    frames: Frames, convert: Callable[[list[Any]], list[Any]] = list
+    frames: Frames, on_text: Callable[[list[Any]], list[Any]] = list
 ) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
-    """The header and the rows."""
+    """The header and the rows, with None for a missing cell. `on_text` converts a column of text."""
+
+    def rows(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
+        cells = frame.to_numpy(object, copy=True)
+        cells[frame.isna().to_numpy(bool)] = None
+        columns = zip(cells.T.tolist(), frame.dtypes, strict=True)
+        return zip(*(own if dtype.kind in "fiu" else on_text(own) for own, dtype in columns), strict=True)
+
     frames = iter(frames)
     first = next(frames)
-    parts = (zip(*map(convert, _columns(frame)), strict=True) for frame in chain([first], frames))
-    return list(map(str, first.columns)), chain.from_iterable(parts)
+    return list(map(str, first.columns)), chain.from_iterable(map(rows, chain([first], frames)))
 
 
 def _harmless(cells: list[Any]) -> list[Any]:
@@ -174,7 +172,7 @@ def _parquet(frames: Frames, path: Path) -> None:
         try:
             array = pa.array(cells, from_pandas=True)
         except (pa.ArrowException, OverflowError):
-            array = pa.array(cells.astype("str"))
+            array = pa.array(cells.map(str, na_action="ignore"), pa.string(), from_pandas=True)
         return array.cast(pa.large_string()) if array.type == pa.string() else array
 
     def common(fields: list[Any]) -> Any:

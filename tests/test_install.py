@@ -75,6 +75,7 @@ def test_predict_loads_no_slow_library_even_with_a_users_model(enerprop):
         ("quantum", "tblite", ["predict", "CCCCO", "--level", "xtb"]),
         ("quantum", "tblite", ["descriptors", "CCCCO", "--level", "xtb"]),
         ("quantum", "cclib", ["descriptors", "job.out"]),
+        ("cluster", "distributed", ["predict", "CCCCO", "--scheduler", "tcp://127.0.0.1:0"]),
         ("dft", "pyscf", ["descriptors", "CCCCO", "--level", "dft"]),
         (
             "train",

@@ -14,7 +14,7 @@ from enerprop.parallel.worker import WorkerError
 from enerprop.report.inventory import Choices
 from enerprop.web import limits
 from enerprop.web.jobs import Job, Jobs
-from enerprop.web.tasks import Submission, read_submission
+from enerprop.web.submissions import Submission, read_submission
 from enerprop.web.workers import Workers
 
 

@@ -42,8 +42,11 @@ def scatter(series: Series, x_label: str, y_label: str, title: str = "") -> tupl
 def parity(series: Series, quantity: str, title: str = "") -> Figure:
     """Predicted against observed; `series` holds (observed, predicted) pairs."""
     figure, axes = scatter(series, f"Observed {quantity}", f"Predicted {quantity}", title)
-    middle = sum(axes.get_xlim()) / 2
-    axes.axline((middle, middle), slope=1, color=GUIDE, linewidth=0.8)
+    # On a scale of their own, predictions that hardly vary would look like a good fit.
+    ends = [*axes.get_xlim(), *axes.get_ylim()]
+    limits = min(ends), max(ends)
+    axes.plot(limits, limits, color=GUIDE, linewidth=0.8)
+    axes.set(xlim=limits, ylim=limits)
     return figure
 
 

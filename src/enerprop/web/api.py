@@ -10,7 +10,8 @@ from enerprop.report.inventory import Choices
 from enerprop.tables.writing import WRITERS
 from enerprop.web.jobs import Job, Jobs
 from enerprop.web.schemas import JobRequest, JobStatus, PredictRequest, Refusal, ResultRow
-from enerprop.web.tasks import Submission, table_file
+from enerprop.web.submissions import Submission
+from enerprop.web.tasks import table_file
 from enerprop.web.workers import Workers
 
 router = APIRouter(prefix="/api", responses={"4XX": {"model": Refusal, "description": "Refused"}})

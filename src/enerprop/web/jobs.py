@@ -12,7 +12,8 @@ from enerprop.parallel.chunks import batched, sparing
 from enerprop.parallel.worker import WorkerError
 from enerprop.report.results import Compound, Results
 from enerprop.web import limits
-from enerprop.web.tasks import Heading, Submission, page_html, read_submission
+from enerprop.web.submissions import Submission, read_submission
+from enerprop.web.tasks import Heading, page_html
 from enerprop.web.workers import Workers
 
 State = Literal["running", "done", "failed"]

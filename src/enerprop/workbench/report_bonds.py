@@ -29,7 +29,7 @@ def report(
     page.summary.text(
         f"MAE {number(scores['reaction']['MAE'])} on {scores['reaction']['n']:,} held-out reactions, and "
         f"{number(scores['species']['MAE'])} on the {scores['species']['n']:,} of held-out species. "
-        "Expect the second of a new molecule."
+        "The second is the error to expect for a new molecule."
     )
     page.endpoint.text(
         f"The column “{scope.target}” of {source}, in its own unit: the energy of breaking one bond. Of "
@@ -46,9 +46,7 @@ def report(
     page.statistics.table("Statistics of the held-out reactions", table.reset_index(names="Statistic"))
     series = {f"split by {name}": (rows["observed"], rows["predicted"]) for name, rows in tests.items()}
     page.statistics.figure("Parity plot", parity(series, scope.target))
-    page.interpretation.text(
-        "The network has no terms to read. These are the kinds of bond that it knows best."
-    )
+    page.interpretation.text("The network has no terms to read. Its errors show which bonds it has learned.")
     page.interpretation.table("Held-out reactions by the bond that breaks", _errors_by("bond", tests))
     return page.html()
 

@@ -104,6 +104,7 @@ def test_the_papers_solvation_jobs_in_one_file(samples, tmp_path):
         ("orca6_dvb_gopt.out", lambda text: text + "The optimization did not converge", "did not converge"),
         ("orca6_dvb_ir.out", lambda text: text.replace(" 43.87 cm", "-43.87 cm"), "44i"),
         ("orca6_dvb_ir.out", lambda text: text[:3000] + text[-300:], "cannot be read"),
+        ("orca6_water_cpcm.log", lambda text: text.replace("Surface-area", ""), "volume and area"),
         ("orca6_dvb_ir.out", lambda text: "", "not an ORCA or Q-Chem output"),
     ],
 )

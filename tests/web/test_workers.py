@@ -39,7 +39,9 @@ def test_a_worker_that_died_while_idle_costs_nothing():
         assert [workers.run(abs, -2) for _ in range(2)] == [2, 2]
 
 
-def test_a_structure_that_crashes_its_worker_costs_its_own_row():
+def test_a_structure_that_crashes_its_worker_costs_its_own_row(monkeypatch):
+    monkeypatch.delenv("ENERPROP_DATA", raising=False)
+
     def run(task, argument):
         if task is not read_submission and any("CCN" in repr(row[0]) for row in argument):
             raise WorkerError("it crashed")

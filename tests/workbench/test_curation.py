@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -89,3 +91,10 @@ def test_a_total_row_is_no_compound():
 def test_stereoisomers_share_a_group():
     dataset = curated(pd.DataFrame({"smiles": ["C/C=C/C", "C/C=C\\C", "CCCC"], "bp": [1, 4, 0]}))
     assert dataset.groups.tolist() == [0, 0, 1]
+
+
+def test_a_structure_that_breaks_a_library_is_dropped_and_named():
+    batch = gather(pd.DataFrame({"smiles": ["CCO", "CCN"], "y": [1, 2]}))
+    broken = SimpleNamespace(read=lambda: [][0])
+    record = curate(batch.table, [broken, batch.entries[1]], "y").record
+    assert record["curation"].tolist() == ["dropped", "kept"] and "IndexError" in record["message"][0]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from enerprop.errors import InputError, StructureError
 from enerprop.molecules.structures import Structure
+from enerprop.parallel.child import described
 from enerprop.tables.inputs import Entry
 from enerprop.validation.folds import skeleton_key
 from enerprop.validation.metrics import Floats
@@ -66,6 +67,8 @@ def _structure(entry: Entry) -> tuple[Structure | None, str]:
         structure = entry.read()
     except StructureError as error:
         return None, str(error)
+    except Exception as error:  # whatever a library makes of one odd molecule, it costs that row only
+        return None, f"this structure could not be processed ({described(error)})"
     return (None, structure.unsupported) if structure.unsupported else (structure, "")
 
 

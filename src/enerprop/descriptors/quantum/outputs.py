@@ -74,7 +74,12 @@ def read_output(path: Path) -> list[Calculation]:
         raise CalculationError(f"the job failed: '{failure[0]}'")
     if not all(end in job for job in jobs):
         raise CalculationError(f"the job failed, or the file is cut short: it lacks the line '{end}'")
-    return [_calculation(program, job) for job in jobs]
+    try:
+        return [_calculation(program, job) for job in jobs]
+    except (CalculationError, InputError):
+        raise
+    except Exception as error:  # cclib raises, or leaves out, whatever a strange line leads to
+        raise CalculationError(f"the output cannot be read ({type(error).__name__}: {error})") from error
 
 
 def _last(label: str, text: str) -> float | None:
@@ -84,15 +89,10 @@ def _last(label: str, text: str) -> float | None:
 
 def _calculation(program: str, text: str) -> Calculation:
     parser = getattr(import_extra("cclib.parser", "quantum"), program)
-    try:
-        data = parser(io.StringIO(text), loglevel=logging.CRITICAL).parse()
-        positions = data.atomcoords[-1] / ANGSTROM_PER_BOHR
-        mol = _molecule(data, positions)
-        own = _from_orca(text) if program == "ORCA" else _from_qchem(text, data, mol, positions)
-    except CalculationError:
-        raise
-    except Exception as error:  # cclib raises whatever a strange line leads to
-        raise CalculationError(f"the output cannot be read ({type(error).__name__}: {error})") from error
+    data = parser(io.StringIO(text), loglevel=logging.CRITICAL).parse()
+    positions = data.atomcoords[-1] / ANGSTROM_PER_BOHR
+    mol = _molecule(data, positions)
+    own = _from_orca(text) if program == "ORCA" else _from_qchem(text, data, mol, positions)
 
     quantities = {name: value for name, value in own.items() if value is not None}
     if hasattr(data, "moments"):
@@ -168,6 +168,8 @@ def _size_of(second_moments: Floats) -> float:
 def _from_orca(text: str) -> dict[str, float | None]:
     volume = _last("(?:GEPOL|Cavity) Volume", text)
     area = _last("(?:GEPOL|Cavity) Surface-area", text)
+    if (volume is None) != (area is None):
+        raise CalculationError("the output cannot be read: it has only one of the cavity's volume and area")
     # Second moments about the centre of mass, in the order XX YY ZZ XY XZ YZ.
     moments = re.findall(r"QUADRUPOLE MOMENT(?:.*\n){1,25}?\s*TOT((?:\s+-?\d+\.\d+){6})", text)
     tensor = np.array(moments[-1].split(), float)[[[0, 3, 4], [3, 1, 5], [4, 5, 2]]] if moments else None

@@ -4,7 +4,6 @@ A useful `high` is rare in the melting-point table and universal among the explo
 Run `python -m benchmarks.verdicts`; it prints a Markdown table.
 """
 
-import time
 from collections import Counter
 
 from rdkit import Chem
@@ -23,15 +22,13 @@ TABLES = {
 
 
 def main() -> None:
-    print("| Table | Compounds |", " | ".join(f"`{verdict}`" for verdict in VERDICTS), "| CPU ms each |")
-    print("|---" * (len(VERDICTS) + 3) + "|")
+    print("| Table | Compounds |", " | ".join(f"`{verdict}`" for verdict in VERDICTS), "|")
+    print("|---" * (len(VERDICTS) + 2) + "|")
     for name, load in TABLES.items():
         mols = [Chem.MolFromSmiles(smiles) for smiles in one_per(load())["smiles"]]
-        start = time.process_time()
         counts = Counter(assess(mol, groups=find_groups(mol)).verdict for mol in mols)
-        each_ms = 1000 * (time.process_time() - start) / len(mols)
         cells = (f"{counts[verdict]:,} ({100 * counts[verdict] / len(mols):.1f} %)" for verdict in VERDICTS)
-        print(f"| {name} | {len(mols):,} |", " | ".join(cells), f"| {each_ms:.2f} |")
+        print(f"| {name} | {len(mols):,} |", " | ".join(cells), "|")
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ SPELLINGS = [
     ("[N-]=[N+]=C1C=C([N+](=O)[O-])C=C([N+](=O)[O-])C1=O", "N#[N+]c1cc([N+](=O)[O-])cc([N+](=O)[O-])c1[O-]"),
     ("O=[N+]([O-])c1no[n+]([O-])c1-c1c([N+](=O)[O-])no[n+]1[O-]",),
     ("Nc1[n+]([O-])nc([N+](=O)[O-])n[n+]1[O-]",),
+    ("CN(C)C(N)=NC(=N)N", "CN(C)C(=N)N=C(N)N"),
     ("Nc1nc2[nH]cnc2c(=O)[nH]1", "Nc1nc(O)c2[nH]cnc2n1"),
 ]
 
@@ -152,6 +153,20 @@ def test_well_known_impossible_drawings_are_mended_and_reported(drawn, meant):
     structure = read_structure(drawn)
     assert structure.smiles == Chem.CanonSmiles(meant)
     assert "charges changed" in structure.notes[0]
+
+
+def test_damaged_molfiles_give_a_structure_or_a_structure_error():
+    molfile = Chem.MolToMolBlock(Chem.MolFromSmiles("CC=C[N+](=O)[O-]"))
+    assert "~" in read_structure(molfile.replace("  4  6  1  0", "  4  6  0  0")).smiles
+    with pytest.raises(StructureError, match="not a valid structure"):
+        read_structure(molfile.replace("C   0  0  0  0  0  0  0  0", "C  99999999999999999999999", 2))
+
+
+def test_canonical_text_gives_the_molecule_that_any_other_spelling_does():
+    for spellings in SPELLINGS:
+        respelled = read_structure(spellings[-1])
+        canonical = read_structure(respelled.smiles)
+        assert Chem.MolToMolBlock(canonical.mol) == Chem.MolToMolBlock(respelled.mol)
 
 
 def test_the_inchi_of_a_chlorate_is_read():

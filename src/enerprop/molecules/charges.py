@@ -5,10 +5,10 @@ isocyanides get their usual charges, sulfoxides and ylides none, and the multipl
 A mesoionic ring gets the one further pair of charges that it needs.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count, islice, product
 
-import numpy as np
 from rdkit import Chem
 from rdkit.Chem.MolStandardize import rdMolStandardize
 
@@ -70,7 +70,7 @@ def redraw_neutral(mol: Chem.Mol) -> Chem.Mol:
     for bond in bonds:
         bond.SetBondType(ORDERS[0])
     atoms = _reset_atoms(edited)
-    bonded, steps = _bonded(edited), count()
+    bonded, steps = _bonded(bonds), count()
     for charges in islice(_charge_layouts(atoms), _MAX_LAYOUTS):
         if Chem.GetFormalCharge(edited) + sum(charges.values()):
             continue
@@ -93,11 +93,13 @@ def _is_open(bond: Chem.Bond) -> bool:
     return bond.GetBeginAtom().GetAtomicNum() in _VALENCE and bond.GetEndAtom().GetAtomicNum() in _VALENCE
 
 
-def _bonded(mol: Chem.Mol) -> list[list[int]]:
-    """The neighbours of each atom."""
-    bonded: list[list[int]] = [[] for _ in range(mol.GetNumAtoms())]
-    for first, second in np.argwhere(Chem.GetAdjacencyMatrix(mol, force=True)).tolist():
+def _bonded(bonds: list[Chem.Bond]) -> defaultdict[int, list[int]]:
+    """The atoms that each is joined to by those bonds."""
+    bonded = defaultdict(list)
+    for bond in bonds:
+        first, second = bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()
         bonded[first].append(second)
+        bonded[second].append(first)
     return bonded
 
 
@@ -145,7 +147,7 @@ def _charge_layouts(atoms: list[Chem.Atom]) -> Iterator[dict[int, int]]:
 
 
 def _pair_up(
-    bonded: list[list[int]], wanted: dict[int, int], steps: Iterator[int]
+    bonded: dict[int, list[int]], wanted: dict[int, int], steps: Iterator[int]
 ) -> list[tuple[int, int]] | None:
     """Bonds whose order can rise so that each atom gains what it wants, by backtracking."""
     wanted = {index: missing for index, missing in wanted.items() if missing}

@@ -46,6 +46,7 @@ class Named:
     cas: str = ""
 
 
+@cache
 def chemicals_folder() -> Path:
     """Where `chemicals` keeps its tables, found without the cost of importing it."""
     spec = find_spec("chemicals")

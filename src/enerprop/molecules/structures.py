@@ -35,6 +35,7 @@ _CARBON = Chem.MolFromSmarts("[#6]")
 _RADICAL = rdqueries.NumRadicalElectronsGreaterQueryAtom(0)
 # BPO, NBS, PCC, NIS: as SMILES they would be boranes, phosphanes and iodanes that nobody stocks.
 _LOOKS_ABBREVIATED = re.compile(r"(?=.*[BP]|.+I.)[A-Z]{2,5}")
+_PREFIX = re.compile(r"(smiles|name|cas):\s*", re.IGNORECASE)
 _TYPOGRAPHY = str.maketrans("‐‑‒–—−’′", "------''", "\u200b\ufeff\u00ad")
 
 
@@ -89,7 +90,7 @@ def _parse(text: str, kind: Kind) -> tuple[Chem.Mol, list[str]]:
     if "M  END" in text:
         return _from_molblock(text), []
     text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).strip()
-    if prefix := re.match(r"(smiles|name|cas):\s*", text, re.IGNORECASE):
+    if prefix := _PREFIX.match(text):
         kind, text = "smiles" if prefix[1].lower() == "smiles" else "name", text[prefix.end() :]
     if not text:
         raise StructureError("no structure given")
@@ -163,10 +164,12 @@ def _sanitised(drawn: Chem.Mol) -> Chem.Mol:
             Chem.SanitizeMol(mol := mend_valences(drawn))
     except Chem.MolSanitizeException as error:
         raise StructureError(f"not a valid structure: {error}") from error
+    except RuntimeError as error:  # one of RDKit's own checks, as on a molfile's wild charge
+        raise StructureError("not a valid structure: an atom's valence cannot be worked out") from error
     if len(mapped := mol.GetAtomsMatchingQuery(_MAPPED)):
         for atom in mapped:
             atom.SetAtomMapNum(0)
-    Chem.AssignStereochemistry(mol, cleanIt=True)
+    Chem.AssignStereochemistry(mol, cleanIt=True, flagPossibleStereoCenters=True)  # as MolFromSmiles does
     return mol
 
 

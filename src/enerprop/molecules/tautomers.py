@@ -18,6 +18,8 @@ _ANY_HYDROGEN = Chem.MolFromSmarts("[#7,#8,#16;!H0]")
 _MOBILE_HYDROGEN = Chem.MolFromSmarts("[#7,#8,#16;!H0;$([nH]),$(*-a),$(*-*=*),$(*-*#N)]")
 # Without one of these, every mobile hydrogen is already on its best atom.
 _BETTER_PLACE = Chem.MolFromSmarts("[#7X2,SX1,$(O=[#6r7]~[#6][OH])]")
+# How far InChI shifts a hydrogen in one step, without and with a ring: pyrazole is 1, and 4-pyridone 4.
+_STEPS_BONDS = {False: (2, 3), True: (1, 2, 3, 4)}
 _LONGEST_PATH_BONDS = 14
 
 
@@ -40,15 +42,12 @@ def _may_move(mol: Chem.Mol) -> bool:
         return False
     if not (donors := _atoms(mol, _MOBILE_HYDROGEN)):
         return False
-    if min(map(_rough_preference, places)) > max(map(_rough_preference, donors)):
-        return False
     distances = Chem.GetDistanceMatrix(mol)
-    for donor, place in product(donors, places):
-        # InChI's single steps. Only a ring lets a hydrogen go one bond or four: pyrazole, 4-pyridone.
-        steps_bonds = (1, 2, 3, 4) if donor.IsInRing() or place.IsInRing() else (2, 3)
-        if distances[donor.GetIdx(), place.GetIdx()] in steps_bonds:
-            return True
-    return False
+    is_near = any(
+        distances[donor.GetIdx(), place.GetIdx()] in _STEPS_BONDS[donor.IsInRing() or place.IsInRing()]
+        for donor, place in product(donors, places)
+    )
+    return is_near and min(map(_hydrogen_preference, places)) <= max(map(_hydrogen_preference, donors))
 
 
 def _atoms(mol: Chem.Mol, pattern: Chem.Mol) -> list[Chem.Atom]:
@@ -74,18 +73,11 @@ def _mobile_groups(mol: Chem.Mol) -> list[dict[int, int]]:
     return groups
 
 
-def _rough_preference(atom: Chem.Atom) -> tuple[int, ...]:
-    """Lowest first: N before S before O, and amino before ring N."""
-    if atom.GetAtomicNum() == 7:
-        return 0, atom.IsInRing(), atom.GetDegree()
-    return (2 if atom.GetAtomicNum() == 8 else 1,)
-
-
 def _hydrogen_preference(atom: Chem.Atom) -> tuple[int, ...]:
-    """Among atoms of one rough preference: lactam N, then 1H-azoles."""
+    """Lowest first: N before S before O; amino before ring N; lactam N; then 1H-azoles."""
     neighbours = atom.GetNeighbors()
     if atom.GetAtomicNum() != 7:
-        return (*_rough_preference(atom), any(other.GetFormalCharge() for other in neighbours))
+        return (2 if atom.GetAtomicNum() == 8 else 1, any(other.GetFormalCharge() for other in neighbours))
     terminal = [
         outer.GetAtomicNum()
         for other in neighbours
@@ -96,7 +88,9 @@ def _hydrogen_preference(atom: Chem.Atom) -> tuple[int, ...]:
     rings = atom.GetOwningMol().GetRingInfo()
     nitrogens = sum(other.GetAtomicNum() == 7 for other in neighbours)
     return (
-        *_rough_preference(atom),
+        0,
+        atom.IsInRing(),
+        atom.GetDegree(),
         -(terminal.count(8) + terminal.count(16)),
         not atom.IsInRingSize(5),
         not any(rings.NumAtomRings(other.GetIdx()) > 1 for other in neighbours),

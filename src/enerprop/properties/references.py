@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -222,9 +223,10 @@ _references = cache(References)
 
 def references(model: str) -> References | None:
     """The measurements at hand for the property of that model, if there are any."""
-    sources = tuple(source for source in _SOURCES[model] if all(map(Path.is_file, _files(source))))
-    stamp = _stamp([Path(__file__), *(path for source in sources for path in _files(source))])
-    return _references(model, sources, stamp) if sources else None
+    present = {source: paths for source in _SOURCES[model] if all(map(Path.is_file, paths := _files(source)))}
+    if not present:
+        return None
+    return _references(model, tuple(present), _stamp(chain([Path(__file__)], *present.values())))
 
 
 def index_references() -> None:

@@ -11,14 +11,14 @@ from torch import Tensor
 
 _MOMENTUM, _MEMORY = 0.95, 0.99
 _REFRESH_STEPS = 40
-_WEIGHT_DECAY = 0.01
 _LARGEST_STEP = 2.0  # times the rate
 
 
 class Soap:
     """Tensors of one shape are stacked and updated together. Vectors get plain Adam."""
 
-    def __init__(self, parameters: Iterable[Tensor]) -> None:
+    def __init__(self, parameters: Iterable[Tensor], weight_decay: float = 0.01) -> None:
+        self.weight_decay = weight_decay
         by_shape = defaultdict(list)
         for parameter in parameters:
             by_shape[parameter.shape].append(parameter)
@@ -43,7 +43,7 @@ class Soap:
             update = (state["mean"] / state["square"].sqrt().add_(1e-8)).clamp_(-_LARGEST_STEP, _LARGEST_STEP)
             if "left" in state:
                 update = (state["left"] @ update @ state["right"].mT).add_(
-                    torch.stack(group), alpha=_WEIGHT_DECAY
+                    torch.stack(group), alpha=self.weight_decay
                 )
             for parameter, change in zip(group, update, strict=True):
                 parameter.sub_(change, alpha=rate)

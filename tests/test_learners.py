@@ -39,9 +39,7 @@ def test_the_gaussian_process_learns_a_sum_despite_a_gross_error(chains):
 def test_ridge_and_trees_learn_a_sum_and_what_is_not_one(chains):
     features, truth = chains
     target = truth + 60 * (features.count("aromatic atoms") > 0)
-    model = AdditiveTrees.fit(
-        features.take(np.arange(200)), np.ones(200), target[:200], np.ones(200), rounds=50
-    )
+    model = AdditiveTrees.fit(features.take(np.arange(200)), np.ones(200), target[:200], rounds=50)
     assert np.abs(model.predict(features, np.ones(240)) - target)[200:].mean() < 0.1 * target.std()
 
 
@@ -69,9 +67,7 @@ def test_exported_trees_agree_with_lightgbm():
     target = np.sin(matrix[:, 0]) * matrix[:, 1]
     settings = {"max_depth": 4, "verbose": -1, "num_threads": 1}
     theirs = lightgbm.train(settings, lightgbm.Dataset(matrix, target), 30).predict(matrix)
-    assert Trees.fit(matrix, target, np.ones(300), 30, 4, num_threads=1).predict(matrix) == pytest.approx(
-        theirs, abs=1e-5
-    )
+    assert Trees.fit(matrix, target, 30, 4, num_threads=1).predict(matrix) == pytest.approx(theirs, abs=1e-5)
 
 
 def test_the_conformal_rank():

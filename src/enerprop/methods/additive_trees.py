@@ -14,7 +14,7 @@ from enerprop.methods.trees import Trees
 _TUNING_ROWS = 2500
 _TREE_ENVIRONMENTS = 300
 _PARTS = 5
-_BOOSTING = {"learning_rate": 0.04, "num_leaves": 48, "min_data_in_leaf": 15, "feature_fraction": 0.12}
+_BOOSTING = {"num_leaves": 48, "min_data_in_leaf": 15, "feature_fraction": 0.12}
 _BOOSTING |= {"lambda_l2": 10, "max_bin": 63}
 _DEPTH = 7
 
@@ -39,7 +39,7 @@ class AdditiveTrees:
 
     @classmethod
     def fit(
-        cls, features: GraphFeatures, scale: Array, target: Array, weight: Array, rounds: int = 1500
+        cls, features: GraphFeatures, scale: Array, target: Array, rounds: int, rate: float = 0.04
     ) -> "AdditiveTrees":
         """The trees learn from cross-fitted ridge predictions, which err as they will on new molecules."""
         vocabulary = Vocabulary.of(features, least_molecules=2)
@@ -49,13 +49,13 @@ class AdditiveTrees:
         order = np.random.default_rng(0).permutation(len(target))
         tuning = order[:_TUNING_ROWS]
         tuned = maximise_evidence(
-            block_kernels(matrix[tuning], blocks), centred[tuning], 1 / weight[tuning], tuning
+            block_kernels(matrix[tuning], blocks), centred[tuning], np.ones(len(tuning)), tuning
         )
         precision = tuned.noise / np.maximum(tuned.weights[:BLOCKS], 1e-12 * tuned.weights.max())[blocks]
 
-        coefficients = _ridge(matrix, centred, weight, precision, np.zeros(len(blocks)))
+        coefficients = _ridge(matrix, centred, np.ones(len(target)), precision, np.zeros(len(blocks)))
         # One step towards Student-t noise, so that gross errors in the labels pull less.
-        robust = weight * 5 / (4 + weight * (centred - matrix @ coefficients) ** 2 / tuned.noise)
+        robust = 5 / (4 + (centred - matrix @ coefficients) ** 2 / tuned.noise)
         coefficients = _ridge(matrix, centred, robust, precision, coefficients)
         held_out = np.empty(len(target))
         for part in np.array_split(order, _PARTS):
@@ -65,7 +65,7 @@ class AdditiveTrees:
         errors = centred - held_out
         loss = {"objective": "huber", "alpha": 1.5 * float(np.median(np.abs(errors)))}
         inputs = _tree_inputs(vocabulary, features, held_out)
-        trees = Trees.fit(inputs, errors, weight, rounds, _DEPTH, **_BOOSTING, **loss)
+        trees = Trees.fit(inputs, errors, rounds, _DEPTH, learning_rate=rate, **_BOOSTING, **loss)
         return cls(offset, AdditiveModel(vocabulary, coefficients), trees)
 
     def predict(self, features: GraphFeatures, scale: Array) -> Array:

@@ -63,7 +63,7 @@ class Auto(RegressorMixin, MoleculeEstimator, FittedAuto):  # type: ignore[misc]
         self.model_ = trials[self.scaling_][0]
         if len(labels) > _GAUSSIAN_PROCESS_ROWS:
             self.model_ = AdditiveTrees.fit(
-                features, features.heavy_atoms**-self.power_, labels, np.ones(len(labels)), _TREE_ROUNDS
+                features, features.heavy_atoms**-self.power_, labels, _TREE_ROUNDS
             )
         elif len(labels) > len(sample):
             self.model_ = _gaussian_process(features, labels, self.power_)[0]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from enerprop.descriptors.graph import Array
 
-_DEGREES_OF_FREEDOM = 4
+_DEGREES_OF_FREEDOM = 3
 _ROUNDS = 10
 
 

@@ -42,11 +42,12 @@ class Smooth:
         left = 3 * np.column_stack([-2 * rows, (rows**2).sum(axis=1), np.ones(len(rows))])
         right = np.vstack([points.T, np.ones(len(points)), (points**2).sum(axis=1)])
         for start in range(0, max(len(rows), 1), _ROWS_AT_ONCE):
-            block = left[start : start + _ROWS_AT_ONCE] @ right
+            # The product cancels, so it needs doubles. The rest is three times as fast without.
+            block = (left[start : start + _ROWS_AT_ONCE] @ right).astype(np.float32)
             np.sqrt(np.abs(block, out=block), out=block)
             decay = np.exp(-block)
             block += 1
-            yield np.multiply(block, decay, out=block)
+            yield np.multiply(block, decay, out=block).astype(float)
 
     def kernel(self, view: Array) -> Array:
         """Between each row of `view` and each point."""

@@ -20,15 +20,13 @@ class Trees:
     leaves: NDArray[np.float32]
 
     @classmethod
-    def fit(
-        cls, matrix: Array, target: Array, weight: Array, rounds: int, depth: int, **settings: Any
-    ) -> "Trees":
+    def fit(cls, matrix: Array, target: Array, rounds: int, depth: int, **settings: Any) -> "Trees":
         """Fit with LightGBM's `settings`."""
         import lightgbm
 
         fixed = {"max_depth": depth, "use_missing": False, "deterministic": True, "force_col_wise": True}
         fixed |= {"seed": 0, "verbose": -1}
-        data = lightgbm.Dataset(matrix.astype(np.float32), target, weight=weight)
+        data = lightgbm.Dataset(matrix.astype(np.float32), target)
         fitted = lightgbm.train(fixed | settings, data, rounds).dump_model()["tree_info"]
         trees = cls(
             np.zeros((len(fitted), 2**depth - 1), np.int16),

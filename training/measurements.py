@@ -12,11 +12,13 @@ from rdkit import Chem
 import enerprop
 from enerprop.datasets import crystals, energetics
 from enerprop.datasets.handbooks import handbook
+from enerprop.molecules.groups import find_groups
 from enerprop.properties.compounds import Compounds
 from enerprop.storage import cache_dir
 
 _READ_BY = ("datasets/c*.py", "datasets/energetics.py", "datasets/handbooks.py", "descriptors/graph.py")
-_READ_BY += ("molecules/*.py", "molecules/groups.toml")
+_READ_BY += ("descriptors/stacks.py", "molecules/*.py", "molecules/groups.toml")
+_FROM_HANDBOOKS = ("hf_gas", "hf_liquid", "hf_solid", "sublimation", "vaporisation", "boiling", "liquid_density")
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,7 @@ def load_measurements() -> Measurements:
 
 
 def _cleaned(code_version: str) -> Measurements:
-    tables = {
-        name: handbook(name) for name in ("hf_gas", "hf_liquid", "hf_solid", "sublimation", "vaporisation")
-    }
+    tables = {name: handbook(name) for name in _FROM_HANDBOOKS}
     tables |= {name: energetics.muravyev2022(name) for name in ("hf", "velocity", "pressure", "heat")}
     tables["density"] = pd.concat([crystals.he2026(), crystals.deepcsp(), energetics.muravyev2022("density")])
     tables["melting"] = pd.concat([crystals.bradley2014(), handbook("melting")])
@@ -56,4 +56,5 @@ def _cleaned(code_version: str) -> Measurements:
     smiles = np.unique(np.concatenate([table["smiles"].to_numpy(object) for table in tables.values()]))
     rows = {text: row for row, text in enumerate(smiles)}
     tables = {name: t.assign(row=t["smiles"].map(rows)).reset_index(drop=True) for name, t in tables.items()}
-    return Measurements(tables, Compounds.of([Chem.MolFromSmiles(text) for text in smiles]))
+    mols = [Chem.MolFromSmiles(text) for text in smiles]
+    return Measurements(tables, Compounds.of(mols, list(map(find_groups, mols))))

@@ -13,6 +13,7 @@ from enerprop.molecules.names import TIERS, chemicals_folder, identifier_lines
 _ATCT = ("ATcT", "Reactions/ATcT 1.112 (g).tsv")
 _CRC = ("CRC", "Heat Capacity/CRC Standard Thermodynamic Properties of Chemical Substances.tsv")
 _WEBBOOK = ("WebBook", "Misc/webbook_constants.tsv")
+_CRC_ORGANIC = ("CRC", "Misc/Physical Constants of Organic Compounds.csv")
 _GHARAGHEIZI = "Phase Change/Ghazerati Appendix {} Enthalpy.tsv"
 # Quantity: its column, and the tables that have it, best first.
 _TABLES = {
@@ -23,12 +24,10 @@ _TABLES = {
     "vaporisation": ("Hvap298", [("Gharagheizi", _GHARAGHEIZI.format("Vaporization"))]),
     "melting": (
         "Tm",
-        [
-            ("Open Notebook", "Phase Change/OpenNotebook Melting Points.tsv"),
-            ("CRC", "Misc/Physical Constants of Organic Compounds.csv"),
-            _WEBBOOK,
-        ],
+        [("Open Notebook", "Phase Change/OpenNotebook Melting Points.tsv"), _CRC_ORGANIC, _WEBBOOK],
     ),
+    "boiling": ("Tb", [_CRC_ORGANIC, _WEBBOOK]),
+    "liquid_density": ("rho", [_CRC_ORGANIC]),
 }
 
 
@@ -51,12 +50,14 @@ def identifiers() -> dict[str, tuple[str, str]]:
 
 
 def by_cas(quantity: str) -> list[tuple[str, float, str]]:
-    """CAS digits, value in kJ/mol or °C, and source; the better sources come first."""
+    """CAS digits, value in kJ/mol, °C or g/cm³, and source; the better sources come first."""
     column, tables = _TABLES[quantity]
     rows: list[tuple[str, float, str]] = []
     for source, name in tables:
         table = _table(name).dropna(subset=column)
-        values = table[column] - 273.15 if column == "Tm" else table[column] / 1000
+        if column == "rho":  # those of solids are unreliable, and a few are those of gases
+            table = table[~(table["Tm"] > 293) & table["rho"].between(500, 3500)]
+        values = table[column] - 273.15 if column in ("Tm", "Tb") else table[column] / 1000
         rows += zip(table["CAS"].tolist(), values.tolist(), [source] * len(table), strict=True)
     return rows
 

@@ -19,12 +19,12 @@ from rdkit import Chem
 
 from enerprop.api.bond_inputs import read_molecules, read_reactions
 from enerprop.api.descriptors import descriptors
-from enerprop.api.given import LIMITS, read_given
+from enerprop.api.given import LIMITS, given_rows
 from enerprop.errors import InputError
 from enerprop.methods.bondnet.estimator import CleavageModel
 from enerprop.molecules.structures import read_structure
 from enerprop.physics.composition import parse_formula
-from enerprop.tables.inputs import Entry, gather
+from enerprop.tables.inputs import Entry, Source
 from enerprop.tables.numbers import parse_numbers
 from enerprop.tables.writing import WRITERS, write_table
 from enerprop.workbench.saved import load_model
@@ -90,12 +90,12 @@ def test_tables(tmp_path, suffix):
         is_member = suffix == ".xlsx" and chance.random() < 0.9
         path.write_bytes((with_damaged_member if is_member else damaged)(content, chance))
         with suppress(InputError):
-            batch = gather(path, wanted=LIMITS)
-            assert len(batch.entries) == len(batch.table) == len(read_given(batch.table, {}))
-            for entry in batch.entries:
+            source = Source(path, wanted=LIMITS)
+            assert len(source) == len(source.whole())
+            for entry, _ in zip(source.entries(), given_rows(source, {}), strict=True):
                 with suppress(InputError):
                     entry.read()
-            write_table(batch.table, tmp_path / f"out{chance.choice(list(WRITERS))}")
+            write_table(source.whole(), tmp_path / f"out{chance.choice(list(WRITERS))}")
             read += 1
     assert read or suffix in (".csv.gz", ".parquet")
 

@@ -12,12 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rdkit import Chem
 
-from enerprop.api.given import read_given
+from enerprop.api.given import given_rows
 from enerprop.errors import InputError, StructureError
 from enerprop.tables import blocks, files, writing
 from enerprop.tables.inputs import gather
 from enerprop.tables.numbers import parse_numbers
-from enerprop.tables.reading import read_table
+from enerprop.tables.reading import open_table, read_table
 from enerprop.tables.writing import write_csv, write_table
 
 ROWS = [["id", "SMILES", "note"], ["007", "CCO", "café, 5 °C"], ["008", "C[N+](=O)[O-]", "NA"]]
@@ -120,6 +120,19 @@ def test_pieces_hold_every_row_once(lengths, size):
 )
 def test_lists_and_fallback_columns(tmp_path, name, text):
     assert smiles_of(saved(tmp_path, name, text)) == ["CCO", "CC(C)=O"]
+
+
+def test_a_name_or_cas_number_of_another_compound_is_pointed_out():
+    rows = [
+        ("CN", "methylamine hydrochloride", "74-89-5"),
+        ("CN", "TNT", "64-17-5"),
+        ("COC", "ethanol", "B12"),
+    ]
+    entries = gather(pd.DataFrame(rows, columns=["smiles", "name", "cas"])).entries
+    salt, both, isomer = (entry.read().notes for entry in entries)
+    assert len(salt) == 1 and "CH6ClN, but the results are for its structure, CH5N" in salt[0]
+    assert "'64-17-5' is on file as C2H6O" in both[0] and "C7H5N3O6" in both[1]
+    assert isomer == ()
 
 
 def test_valid_utf8_is_never_taken_for_another_encoding(tmp_path):
@@ -304,7 +317,7 @@ def test_a_number_reads_the_same_in_any_countrys_spelling(hundredths, marks):
 
 def test_a_point_among_semicolons_may_mark_thousands(tmp_path):
     text = "smiles;dsc_energy_j_g;given_crystal_density_g_cm3\nC;1.234;1.654\n"
-    (row,) = read_given(read_table(saved(tmp_path, "a.csv", text)), {})
+    (row,) = given_rows(open_table(saved(tmp_path, "a.csv", text)), {})
     assert row.values == {"given_crystal_density_g_cm3": 1.654}
     assert "could be 1.234 or 1234" in row.problems["dsc_energy_j_g"]
 

@@ -78,14 +78,16 @@ def test_a_crash_costs_a_row_and_a_different_worker_is_refused(scheduler, add_wo
         enerprop.predict(["C"], scheduler=scheduler.address)
 
 
-def test_a_scheduler_that_is_not_there_or_goes_away(command, launch_command, scheduler, monkeypatch):
+def test_a_scheduler_that_is_not_there_or_goes_away(command, launch, scheduler, monkeypatch):
     monkeypatch.setattr(cluster, "_CONNECT_S", 0.3)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         status, messages = command("bonds", "C", "--scheduler", f"127.0.0.1:{deaf.getsockname()[1]}")
     assert status == 2 and "cannot reach a Dask scheduler" in messages
 
-    run = launch_command("bonds", "C", "-o", "out.csv", "--scheduler", scheduler.address)
+    program = "import enerprop.parallel.cluster as c, enerprop.cli.main as m; c._CONNECT_S = 3; m.main()"
+    call = ("bonds", "C", "-o", "out.csv", "--scheduler", scheduler.address)
+    run = launch("-c", program, *call, stderr=subprocess.PIPE, text=True)
     assert "no workers" in run.stderr.readline()
     scheduler.terminate()
     assert run.wait(120) == 2 and "lost the scheduler" in run.stderr.read()

@@ -12,7 +12,7 @@ import pytest
 import enerprop
 from enerprop.errors import InputError
 from enerprop.parallel import chunks, pool, worker
-from enerprop.parallel.chunks import in_chunks
+from enerprop.parallel.chunks import Runner, Task, batched, in_chunks
 from enerprop.parallel.worker import Worker, WorkerError
 from tests.inventories import tasks
 
@@ -21,6 +21,12 @@ ROWS = [f"row {number}" for number in range(300)]
 
 def flat(results):
     return [row for result in results for row in result]
+
+
+def spared(work, rows):
+    with Runner(Task(work, tasks.spoil), pool.Pool(2)) as runner:
+        runner.expect(len(parts := list(batched(rows, 64))))
+        return flat(flat(runner.in_order(map(runner.submit, parts), lambda *_: None)))
 
 
 @pytest.mark.parametrize("forks", [True, False])
@@ -32,7 +38,7 @@ def test_a_fault_costs_its_own_row(monkeypatch, forks, fault, reason):
     monkeypatch.setattr(worker, "FORKS", forks and worker.FORKS)
     monkeypatch.setattr(chunks, "TIME_LIMIT_S", 0.4 if fault == "hang" else 60)
     before = set(psutil.Process().children())
-    found = flat(in_chunks(tasks.upper, [*ROWS[:77], fault, *ROWS[77:]], 2, spoil=tasks.spoil))
+    found = spared(tasks.upper, [*ROWS[:77], fault, *ROWS[77:]])
     assert reason in found.pop(77)
     assert found == tasks.upper(ROWS)
     assert set(psutil.Process().children()) <= before
@@ -40,13 +46,13 @@ def test_a_fault_costs_its_own_row(monkeypatch, forks, fault, reason):
 
 def test_a_wrong_call_or_a_fault_that_no_row_can_take_ends_the_run():
     with pytest.raises(InputError, match="a wrong call"):
-        flat(in_chunks(tasks.upper, [*ROWS, "refuse"], 2, spoil=tasks.spoil))
+        spared(tasks.upper, [*ROWS, "refuse"])
     with pytest.raises(WorkerError, match="exit status 3"):
         flat(in_chunks(tasks.upper, [*ROWS, "exit"], 2))
 
 
 def test_a_worker_logs_through_its_parent_and_prints_nothing(caplog, capfd):
-    assert flat(in_chunks(tasks.upper, ["chatter"], spoil=tasks.spoil)) == ["CHATTER"]
+    assert spared(tasks.upper, ["chatter"]) == ["CHATTER"]
     assert "from the worker" in caplog.text
     assert capfd.readouterr().out == ""
 
@@ -58,7 +64,7 @@ def test_a_worker_has_one_thread_for_each_library(monkeypatch, forks):
     monkeypatch.setattr(worker, "FORKS", forks and worker.FORKS)
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
     with threadpool_limits(2):
-        assert set(flat(in_chunks(tasks.thread_counts, ["a"], spoil=tasks.spoil))) == {1}
+        assert set(spared(tasks.thread_counts, ["a"])) == {1}
 
 
 def test_the_time_limit_waits_for_a_workers_own_worker():

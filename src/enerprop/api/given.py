@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import repeat
 
-import pandas as pd
-
 from enerprop.errors import InputError
 from enerprop.tables.blocks import Table
 from enerprop.tables.headers import find_column, normalised
@@ -50,11 +48,6 @@ def _without_unit(cells: list[object], name: str) -> list[object]:
     unit = next(pattern for ending, pattern in _UNITS.items() if name.endswith(ending))
     trailing = re.compile(rf"(?<=\d)\s?({unit})\s*$", re.IGNORECASE)
     return [trailing.sub("", cell) if isinstance(cell, str) else cell for cell in cells]
-
-
-def read_given(table: pd.DataFrame, options: Mapping[str, float | None]) -> list[Given]:
-    """`given_rows` of a frame."""
-    return list(given_rows(Table.of(table), checked_measurements(options)))
 
 
 def checked_measurements(options: Mapping[str, float | None]) -> dict[str, float]:

@@ -78,7 +78,10 @@ def predict_plan(
     """What `predict` does, ready to be run."""
     own_model, given = _load(model), checked_measurements(measurements)
     job = Job(
-        checked_settings(loading_fraction, level, own_model), chosen_parts(properties), analogues, own_model
+        checked_settings(loading_fraction, level, own_model),
+        chosen_parts(properties, own_model.target if own_model else ""),
+        analogues,
+        own_model,
     )
     own_columns = list(own_model.columns) if own_model else []
     optional = own_model is not None and not own_model.needs_structures

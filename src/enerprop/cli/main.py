@@ -1,5 +1,7 @@
 """The `enerprop` program."""
 
+import atexit
+import gc
 import logging
 import pkgutil
 import sys
@@ -40,6 +42,9 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 def main() -> None:
     """Run a command. Messages go to standard error; a wrong call or unreadable file exits with 2."""
+    # Importing makes some 100,000 lasting objects. Walking through them, now and at exit, takes 0.3 s.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     logging.basicConfig(format="enerprop: %(message)s")
     logging.getLogger("enerprop").setLevel(logging.INFO)
     try:

@@ -109,7 +109,7 @@ def deliver(
     if output or is_cut or "error" in counts:
         tally = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
         where = f" written to {output}" if output else ", too many to show (use -o)" if is_cut else ""
-        typer.echo(f"enerprop: {counts.total():,} row(s){where}: {tally}", err=True)
+        typer.echo(f"enerprop: {counts.total():,} row(s){where}{tally and ': '}{tally}", err=True)
     if strict and "error" in counts:
         raise typer.Exit(1)
 
@@ -123,6 +123,6 @@ def _write(
     identity = {"input": plan.table.digest, **plan.identity, **plan.versions()} if resumes else {}
     with (
         partial_run(output, identity, run.rows) if resumes else nullcontext() as saved,
-        output_path(output, saved and saved.scratch) as scratch,
+        output_path(output, saved.scratch if saved else None) as scratch,
     ):
         writer(counted(run.frames(saved)), scratch)

@@ -173,22 +173,12 @@ def finished(result: Result) -> Future[Result]:
 
 
 def in_chunks(
-    work: Callable[[Sequence[Row]], Result],
-    rows: Sequence[Row],
-    jobs: int | None = 1,
-    progress: Progress | None = None,
-    spoil: Callable[[Row, str], Row] | None = None,
+    work: Callable[[Sequence[Row]], Result], rows: Sequence[Row], jobs: int | None = 1
 ) -> Iterator[Result]:
-    """The results of `work` on the rows, in order. `jobs=None` uses every core.
-
-    With `spoil`, as for a `Task`, even one job is a worker process.
-    """
+    """The results of `work` on the rows, in order. `jobs=None` uses every core. A failure ends the run."""
     pool = Pool(jobs)
-    is_local = not spoil and (pool.size == 1 or len(rows) <= _LEAST_CHUNK_ROWS)
-    with Runner(Task(work, spoil), None if is_local else pool) as runner:
-        chunks = list(batched(rows, size := runner.chunk_rows(len(rows))))
+    with Runner(Task(work), pool if pool.size > 1 and len(rows) > _LEAST_CHUNK_ROWS else None) as runner:
+        chunks = list(batched(rows, runner.chunk_rows(len(rows))))
         runner.expect(len(chunks))
-        for number, results in enumerate(runner.in_order(map(runner.submit, chunks), lambda *_: None), 1):
+        for results in runner.in_order(map(runner.submit, chunks), lambda *_: None):
             yield from results
-            if progress:
-                progress(min(number * size, len(rows)), len(rows))

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from enerprop.errors import InputError, import_extra
 from enerprop.parallel.worker import own_worker
@@ -41,7 +41,7 @@ def _checked(versions: bytes, expected: Mapping[str, object], action: bytes) -> 
     return function(worker, *arguments)
 
 
-def _unpickled_call(function: bytes) -> object:
+def _unpickled_call(function: bytes) -> Any:
     return pickle.loads(function)()
 
 
@@ -62,7 +62,10 @@ class Cluster:
     def size(self) -> int:
         """The workers' threads, which come and go."""
         if time.monotonic() - self._counted > _RECOUNT_S:
-            threads = sum(self._client.nthreads().values())
+            try:
+                threads = sum(self._client.nthreads().values())
+            except OSError as error:  # which a caller would take for a failure to write
+                raise CancelledError from error
             if self._threads and not threads:
                 log.warning("the scheduler has no workers; waiting for one")
             self._threads, self._counted = threads, time.monotonic()

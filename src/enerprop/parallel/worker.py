@@ -54,7 +54,7 @@ def _launch() -> "_Fork | subprocess.Popen[bytes]":
     # A lock that another thread holds would stay locked in a fork.
     if FORKS and threading.active_count() == 1:
         return _Fork()
-    environment = os.environ | child.ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    environment = os.environ | child.ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
     return subprocess.Popen(_COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
 
 

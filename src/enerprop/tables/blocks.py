@@ -42,7 +42,7 @@ def check_shape(rows: int, columns: int = 1) -> None:
 
 def temporary_file(folder: Path | None = None) -> IO[bytes]:
     """A file that stays in memory while it is small, and that nothing is left of, however the run ends."""
-    return tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=folder and str(folder))
+    return tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=str(folder) if folder else None)
 
 
 @contextmanager
@@ -119,12 +119,7 @@ def widened(block: pd.DataFrame, columns: pd.Index) -> pd.DataFrame:
 
 def stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
     """One below the other. A single frame keeps its index."""
-    if len(frames) == 1:
-        return frames[0]
-    frame = pd.concat(frames, ignore_index=True)
-    if any(each.attrs.get(SEMICOLONS) for each in frames):
-        frame.attrs[SEMICOLONS] = True
-    return frame
+    return frames[0] if len(frames) == 1 else pd.concat(frames, ignore_index=True)
 
 
 def pieces(blocks: Iterable[pd.DataFrame], size: int) -> Iterator[pd.DataFrame]:

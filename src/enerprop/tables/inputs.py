@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from hashlib import sha256
@@ -17,6 +18,7 @@ from enerprop.molecules.names import UnknownNameError
 from enerprop.molecules.structures import Kind, Structure, read_structure
 from enerprop.tables.blocks import Table, stacked, widened
 from enerprop.tables.cas_dates import was_cas_number
+from enerprop.tables.contradictions import contradiction
 from enerprop.tables.files import STANDARD_INPUT, file_format
 from enerprop.tables.grids import EXTRA_CELLS
 from enerprop.tables.headers import MOLBLOCK, names_structures, structure_columns
@@ -36,20 +38,22 @@ class Entry:
     problem: str = ""
 
     def read(self) -> Structure:
-        """The structure. A later cell is tried only if the earlier ones are empty or not on file."""
+        """The structure. A later cell is used only if the earlier ones are empty or not on file."""
         if self.problem or not self.cells:
             raise StructureError(self.problem or "no structure given")
         unknown: list[str] = []
-        for cell, kind in self.cells:
-            notes = []
+        for place, (cell, kind) in enumerate(self.cells, 1):
+            notes: list[str] = []
             try:
                 if mangled := was_cas_number(cell):
                     cell, *notes = mangled
                 structure = read_structure(cell if isinstance(cell, Chem.Mol) else str(cell), kind)
             except UnknownNameError as error:
                 unknown += [*notes, str(error)]
-            else:
-                return replace(structure, notes=(*notes, *structure.notes)) if notes else structure
+                continue
+            notes += structure.notes
+            notes += filter(None, (contradiction(c, structure) for c, k in self.cells[place:] if k == "name"))
+            return replace(structure, notes=tuple(notes)) if len(notes) > len(structure.notes) else structure
         raise StructureError("; ".join(unknown))
 
 
@@ -107,7 +111,9 @@ class Source:
     @property
     def file_bytes(self) -> int:
         """The size of the files, which is known before they are read."""
-        return sum(item.stat().st_size for item in self._items if isinstance(item, Path) and item.is_file())
+        with suppress(OSError):  # reading says what is wrong
+            return sum(x.stat().st_size for x in self._items if isinstance(x, Path) and x != STANDARD_INPUT)
+        return 0
 
     @cached_property
     def _parts(self) -> list[_Part]:
@@ -140,7 +146,8 @@ class Source:
     @cached_property
     def columns(self) -> pd.Index:
         names = (name for part in self._parts for name in part.table.columns if name not in part.hidden)
-        return pd.Index(list(dict.fromkeys(names)))
+        columns: pd.Index = pd.Index(list(dict.fromkeys(names)))
+        return columns
 
     @property
     def digest(self) -> str:

@@ -36,7 +36,10 @@ def main() -> None:
     for case in dict.fromkeys(chosen):
         if arguments.again or not place.result(case.name):
             place.keep(case.name, case.measure(place))
-        print(row(case, place.result(case.name)), flush=True)
+        timing = place.result(case.name)
+        print(
+            row(case, timing), f"{timing.wall_s:.1f} s, other work {timing.other_cores:.2f} cores", flush=True
+        )
         write_page(place, arguments.page)
 
 

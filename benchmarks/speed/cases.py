@@ -77,6 +77,10 @@ JOBS: dict[str, tuple[str, Measure]] = {
     "bonds": ("`bonds`, with fragments", _enerprop("bonds {} -o out.csv")),
     "descriptors": ("`descriptors`, the QSPR set", _enerprop("descriptors {} -o out.csv")),
     "report": ("`report`", _enerprop("report {} -o out.html")),
+    "firstreport": (
+        "`report`, first run after installing",
+        _enerprop("report {} -o out.html", first_use=True),
+    ),
     "train": ("`train --method auto`", _train("--method auto")),
     "qraspr": ("`train --method qraspr`", _train("--method qraspr")),
     "coral": ("`train --method coral`, T 7, N 35", _train("--method coral --threshold 7 --epochs 35")),
@@ -94,7 +98,10 @@ JOBS: dict[str, tuple[str, Measure]] = {
     "rdkit": ("RDKit, parsing only, one process", _program("parsing")),
     "chemprop": ("chemprop 2.3.1, one property, no interval", _process(_chemprop)),
     "phoenix": ("phoenix-chem 0.2.0, hazard classes", _program("phoenix_batch", peer="phoenix")),
-    "alfabet": ("ALFABET 0.1.0, batched, with fragments", _program("alfabet_batches", peer="alfabet")),
+    "alfabet": (
+        "ALFABET 0.1.0, batched, with fragments",
+        _program("alfabet_batches", peer="alfabet", one_thread=True),
+    ),
     "rasar": ("`rasar` 0.1.1", _program("read_across", "rasar", peer="rasar", one_thread=True)),
     "xtb": ("xtb 6.7.1 `--ohess`, given the conformers", _process(_xtb, one_thread=True)),
 }
@@ -137,8 +144,8 @@ SECTIONS = {
         *_grid("predict", 1000, sets="huge"),
         *_grid("xlsx chemprop phoenix", 1000, sets="large"),
     ],
-    "bonds": [*_grid("bonds", *_SIZES), *_grid("alfabet", 1, 1000, sets="large")],
-    "report": _grid("report", 1, 1000, MAX_ROWS),
+    "bonds": [*_grid("bonds", *_SIZES), *_grid("alfabet", 1000, sets="large")],
+    "report": [*_grid("firstreport", 1, sets="small"), *_grid("report", 1, 1000, MAX_ROWS)],
     "python": _grid("pypredict pybonds", *_SIZES),
     "web": [*_grid("json", 1, limits.ROWS_AT_ONCE), *_grid("page", 1), *_grid("job", limits.ROWS)],
     "workbench": [

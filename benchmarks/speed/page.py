@@ -26,14 +26,16 @@ def _figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}" if value >= 10 else f"{value:#.2g}"
 
 
-def _mark(*timings: Timing) -> str:
-    return " †" if any(timing.other_cores > _BUSY_CORES for timing in timings) else ""
+def _was_busy(timing: Timing) -> bool:
+    """The system counts in hundredths of a second, which is too coarse for one web request."""
+    return timing.other_cores > _BUSY_CORES + 0.02 / timing.wall_s
 
 
 def row(case: Case, timing: Timing) -> str:
     rate = _figure(case.count / timing.wall_s) if case.count > 1 else ""
-    figures = (_figure(timing.wall_s), rate, _figure(timing.cpu_s), _figure(timing.peak_mb))
-    return f"| `{case.name}` | {case.label} | {' | '.join(figures)} | {timing.when}{_mark(timing)} |"
+    wall = ("†", "") if _was_busy(timing) else (_figure(timing.wall_s), rate)
+    figures = (*wall, _figure(timing.cpu_s), _figure(timing.peak_mb))
+    return f"| `{case.name}` | {case.label} | {' | '.join(figures)} | {timing.when} |"
 
 
 def _table(place: Workplace, cases: list[Case]) -> str:
@@ -52,11 +54,11 @@ def _ratios(place: Workplace) -> str:
     ]
     parsing = place.result("rdkit-35000-large")
     for label, (our_case, peer_case, target) in _TARGETS.items():
-        ratio, share = "not measured", ""
+        ratio, share = "not measured on a quiet machine", ""
         ours, theirs = place.result(our_case), place.result(peer_case)
-        if ours and theirs:
+        if ours and theirs and not (_was_busy(ours) or _was_busy(theirs)):
             times = theirs.wall_s / ours.wall_s
-            ratio = f"{times:.2f}, {'met' if times >= target else '**missed**'}{_mark(ours, theirs)}"
+            ratio = f"{times:.2f}, {'met' if times >= target else '**missed**'}"
         if ours and parsing and "-35000-" in our_case:
             share = f"{100 * parsing.cpu_s / ours.cpu_s:.0f} %"
         rows.append(f"| {label} | {ratio} | {target} | {share} |")

@@ -4,8 +4,8 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from os import times
@@ -31,26 +31,27 @@ def median_timing(timings: Iterable[Timing]) -> Timing:
     return ordered[len(ordered) // 2]
 
 
-def family(process: psutil.Process) -> list[psutil.Process]:
-    return [process, *process.children(recursive=True)]
+class _Family:
+    """A process and its descendants, as last seen."""
 
+    def __init__(self, process: psutil.Process) -> None:
+        self._process = process
+        self._cpu_s: dict[int, float] = {}
+        self.peak_bytes = 0
 
-@contextmanager
-def _memory_samples(process: psutil.Process) -> Iterator[list[int]]:
-    samples, finished = [0], threading.Event()
+    def look(self) -> None:
+        with suppress(psutil.Error):  # one of them has just ended
+            members = [self._process, *self._process.children(recursive=True)]
+            self._cpu_s = self._cpu_s | {each.pid: sum(each.cpu_times()[:2]) for each in members}
+            self.peak_bytes = max(self.peak_bytes, sum(each.memory_info().rss for each in members))
 
-    def sample() -> None:
-        while True:
-            with suppress(psutil.Error):  # one of them has just ended
-                samples.append(sum(each.memory_info().rss for each in family(process)))
-            if finished.wait(_SAMPLE_S):
-                return
+    def watch(self, finished: threading.Event) -> None:
+        while not finished.wait(_SAMPLE_S):
+            self.look()
 
-    threading.Thread(target=sample, daemon=True).start()
-    try:
-        yield samples
-    finally:
-        finished.set()
+    def cpu_s(self) -> float:
+        self.look()
+        return sum(self._cpu_s.values())
 
 
 def _machine_cpu_s() -> float:
@@ -58,15 +59,22 @@ def _machine_cpu_s() -> float:
     return spent.user + spent.nice + spent.system - time.process_time()
 
 
-def timed(process: psutil.Process, work: Callable[[], object], cpu_s: Callable[[], float]) -> Timing:
-    """Watch `process` while `work` runs. `cpu_s` is the clock of its CPU time."""
-    clocks = (time.perf_counter, cpu_s, _machine_cpu_s)
-    before = [clock() for clock in clocks]
-    with _memory_samples(process) as samples:
+def timed(process: psutil.Process, work: Callable[[], object]) -> Timing:
+    """Watch `process` while `work` runs."""
+    family, finished = _Family(process), threading.Event()
+    clocks = (family.cpu_s, lambda: sum(times()[2:4]), _machine_cpu_s)
+    before, start_s = [clock() for clock in clocks], time.perf_counter()
+    threading.Thread(target=family.watch, args=[finished], daemon=True).start()
+    try:
         work()
-        wall, own, machine = (clock() - start for clock, start in zip(clocks, before, strict=True))
+    finally:
+        finished.set()
+    wall = time.perf_counter() - start_s
+    seen, reaped, machine = (clock() - start for clock, start in zip(clocks, before, strict=True))
+    # The system's own count is exact, but misses a descendant that nobody waited for.
+    own = max(seen, reaped)
     when = f"{datetime.now(UTC):%Y-%m-%d %H:%M}"
-    return Timing(wall, own, max(samples) / 1e6, max(machine - own, 0) / wall, when)
+    return Timing(wall, own, family.peak_bytes / 1e6, max(machine - own, 0) / wall, when)
 
 
 def time_command(command: Sequence[object], folder: Path, environment: dict[str, str]) -> Timing:
@@ -74,7 +82,7 @@ def time_command(command: Sequence[object], folder: Path, environment: dict[str,
     words = list(map(str, command))
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         with subprocess.Popen(words, cwd=folder, env=environment, stdout=log, stderr=log) as process:
-            timing = timed(psutil.Process(process.pid), process.wait, lambda: sum(times()[2:4]))
+            timing = timed(psutil.Process(process.pid), process.wait)
         if process.returncode:
             log.seek(0)
             raise SystemExit(f"failed: {' '.join(words)}\n{log.read()[-2000:]}")

@@ -11,7 +11,7 @@ import httpx
 import pandas as pd
 import psutil
 
-from benchmarks.speed.timing import Timing, family, median_timing, timed
+from benchmarks.speed.timing import Timing, median_timing, timed
 from benchmarks.speed.workplace import ENERPROP, Workplace
 
 Request = Callable[[httpx.Client, list[str]], None]
@@ -43,13 +43,8 @@ def time_requests(request: Request, place: Workplace, molecules: str, count: int
         running_server(environment) as (address, server),
         httpx.Client(base_url=address, timeout=600, trust_env=False) as client,
     ):
-        processes = family(server)
-
-        def cpu_s() -> float:
-            return sum(sum(each.cpu_times()[:2]) for each in processes)
-
         return median_timing(
-            timed(server, partial(request, client, smiles[start::repeats]), cpu_s) for start in range(repeats)
+            timed(server, partial(request, client, smiles[start::repeats])) for start in range(repeats)
         )
 
 

@@ -116,9 +116,9 @@ class Workplace:
 
     @cached_property
     def _used_cache(self) -> Path:
-        """The cache as it is after one prediction."""
+        """The cache as it is after one report, which indexes the analogues."""
         folder = self._path("used", "cache").parent
-        time_command([ENERPROP, "predict", "picric acid"], folder, _environment(folder))
+        time_command([ENERPROP, "report", "picric acid", "-o", "out.html"], folder, _environment(folder))
         return folder / "cache"
 
     @contextmanager

@@ -4,7 +4,10 @@ import sys
 
 import pandas as pd
 import tensorflow as tf
-from alfabet.prediction import fragment_iterator, model, preprocessor
+
+tf.config.threading.set_inter_op_parallelism_threads(1)
+tf.config.threading.set_intra_op_parallelism_threads(1)
+from alfabet.prediction import fragment_iterator, model, preprocessor  # noqa: E402
 
 # One signature for every padded shape, or TensorFlow would trace the network again for each.
 signature = {

@@ -154,7 +154,7 @@ def _features(stack: Stack) -> GraphFeatures:
     members = _one_hot(stack.classes, len(CLASSES))
     bonded = _classes_at(stack.orders, _BOND_ORDERS, members)
     distant = _classes_at(stack.distances, _DISTANCES, members)
-    own = [elements, members, stack.hydrogens[..., None], stack.atom_rings]
+    own: list[NDArray[Any]] = [elements, members, stack.hydrogens[..., None], stack.atom_rings]
     surroundings = np.concatenate([*own, bonded, distant[..., len(CLASSES) :]], axis=2, dtype=np.float32)
     return GraphFeatures(
         stack.identifiers.reshape(-1, RADII),

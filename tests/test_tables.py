@@ -322,9 +322,11 @@ def test_a_point_among_semicolons_may_mark_thousands(tmp_path):
     assert "could be 1.234 or 1234" in row.problems["dsc_energy_j_g"]
 
 
-def test_a_pipe_quotes_a_carriage_return():
-    write_csv([pd.DataFrame({"a": ["x\ry"], "b": [1.0]})], pipe := io.StringIO(newline=""))
-    assert pipe.getvalue() == 'a,b\n"x\ry",1.0\n'
+def test_a_pipe_quotes_a_carriage_return_and_adds_no_digits():
+    write_csv(
+        [pd.DataFrame({"a": ["x\ry"], "b": [1.0], "c": np.float32([0.1])})], pipe := io.StringIO(newline="")
+    )
+    assert pipe.getvalue() == 'a,b,c\n"x\ry",1.0,0.1\n'
 
 
 RESULT = pd.DataFrame(

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -16,6 +17,13 @@ HERE = Path(__file__).parent
 def _in_an_empty_folder(monkeypatch, tmp_path):
     monkeypatch.delenv("ENERPROP_DATA", raising=False)
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def _despite_idle_threads(monkeypatch):
+    """Threads that other tests leave behind would make every worker start afresh, at a second each."""
+    count, idle = threading.active_count, set(threading.enumerate()) - {threading.current_thread()}
+    monkeypatch.setattr(threading, "active_count", lambda: count() - sum(each.is_alive() for each in idle))
 
 
 @pytest.fixture

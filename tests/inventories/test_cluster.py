@@ -3,15 +3,14 @@
 import json
 import socket
 import subprocess
+from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-import enerprop
-from enerprop.parallel import cluster
-
-pytest.importorskip("distributed")
+# Importing Dask here would leave threads, after which no other test's workers could be forked.
+pytestmark = pytest.mark.skipif(not find_spec("distributed"), reason="needs the extra 'cluster'")
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
@@ -57,35 +56,44 @@ def test_no_row_is_lost_or_doubled_when_a_worker_is_killed(
     orphans = doomed.children(recursive=True)
     doomed.kill()
     assert run.wait(120) == 0, run.stderr.read()
-    assert not any(each.is_running() and each.status() != "zombie" for each in orphans)
+    assert orphans and not any(each.is_running() and each.status() != "zombie" for each in orphans)
     assert command(*call, "-o", "local.csv")[0] == 0
     assert Path("out.csv").read_bytes() == Path("local.csv").read_bytes()
     table = pd.read_csv("out.csv")
     assert table["smiles"].tolist() == smiles and "error" not in set(table["status"])
 
 
-def test_a_crash_costs_a_row_and_a_different_worker_is_refused(scheduler, add_worker, monkeypatch, tmp_path):
+CLIENT = """
+import sys, pytest, enerprop
+from enerprop.api import versions
+
+table = enerprop.predict(["C", "CCO"], properties="formula", scheduler=sys.argv[1])
+assert table["status"].tolist() == ["ok", "error"]
+
+versions._PACKAGE = versions.Path("another")
+versions._installed.cache_clear()
+pytest.MonkeyPatch().setenv("ENERPROP_DATA", "data")
+with pytest.raises(enerprop.InputError, match="in its enerprop code, shipped models, reference data;"):
+    enerprop.predict(["C"], scheduler=sys.argv[1])
+
+enerprop.parallel.cluster._CONNECT_S = 2
+with pytest.raises(enerprop.InputError, match="cannot reach a Dask scheduler"):
+    enerprop.bonds("C", scheduler=sys.argv[2])
+"""
+
+
+def test_a_crash_costs_a_row_and_a_different_worker_is_refused(launch, scheduler, add_worker):
     add_worker(CRASH_ON="CCO")
-    table = enerprop.predict(["C", "CCO"], properties="formula", scheduler=scheduler.address)
-    assert table["status"].tolist() == ["ok", "error"]
-
-    (tmp_path / "data/mathieu2020").mkdir(parents=True)
-    (tmp_path / "data/mathieu2020/Mathieu_2020.csv").write_text("only on this computer")
-    monkeypatch.setenv("ENERPROP_DATA", str(tmp_path / "data"))
-    monkeypatch.setattr("enerprop.api.versions._PACKAGE", tmp_path / "data")
-    monkeypatch.setattr("enerprop.api.versions._installed", enerprop.api.versions._installed.__wrapped__)
-    with pytest.raises(enerprop.InputError, match="in its enerprop code, shipped models, reference data;"):
-        enerprop.predict(["C"], scheduler=scheduler.address)
-
-
-def test_a_scheduler_that_is_not_there_or_goes_away(command, launch, scheduler, monkeypatch):
-    monkeypatch.setattr(cluster, "_CONNECT_S", 0.3)
+    Path("data/mathieu2020").mkdir(parents=True)
+    Path("data/mathieu2020/Mathieu_2020.csv").write_text("only on this computer")
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        status, messages = command("bonds", "C", "--scheduler", f"127.0.0.1:{deaf.getsockname()[1]}")
-    assert status == 2 and "cannot reach a Dask scheduler" in messages
+        client = launch("-c", CLIENT, scheduler.address, f"127.0.0.1:{deaf.getsockname()[1]}")
+        assert client.wait(120) == 0
 
-    program = "import enerprop.parallel.cluster as c, enerprop.cli.main as m; c._CONNECT_S = 3; m.main()"
+
+def test_a_scheduler_that_goes_away_ends_the_run(launch, scheduler):
+    program = "import enerprop.parallel.cluster as c, enerprop.cli.main as m; c._CONNECT_S = 5; m.main()"
     call = ("bonds", "C", "-o", "out.csv", "--scheduler", scheduler.address)
     run = launch("-c", program, *call, stderr=subprocess.PIPE, text=True)
     assert "no workers" in run.stderr.readline()

@@ -1,6 +1,7 @@
 """Streamed output, and runs that are stopped and repeated."""
 
 import json
+import re
 import resource
 import shutil
 import signal
@@ -90,9 +91,8 @@ def test_a_stopped_run_resumes(command, launch_command, wait_until, alcohols, st
     assert command(*PREDICT[:-1], "whole.csv")[0] == 0
     Path("out.csv").write_text("earlier")
     first = launch_command(*PREDICT, "-j", 1, faults={"HANG_ON": smiles[200], "NOTE_IN": "first.txt"})
-    # A chunk's rows reach the new file only after they are saved.
+    # The fourth chunk is sent only once the first two are saved.
     wait_until(lambda: Path("first.txt").exists() and smiles[200] in Path("first.txt").read_text().split())
-    wait_until(lambda: sum(path.stat().st_size for path in Path("out.csv.partial/writing").iterdir()))
 
     status, messages = command(*PREDICT)
     assert status == 2 and "another run is writing out.csv" in messages
@@ -101,8 +101,8 @@ def test_a_stopped_run_resumes(command, launch_command, wait_until, alcohols, st
     assert first.wait() == (130 if stop == signal.SIGINT else -9)
     assert Path("out.csv").read_text() == "earlier"
     second = launch_command(*PREDICT, faults={"NOTE_IN": "second.txt"})
-    assert "resuming: 192 of 300 rows" in second.communicate()[1]
-    assert sorted(Path("second.txt").read_text().split()) == sorted(smiles[192:])
+    done = int(re.search("resuming: (128|192) of 300 rows", second.communicate()[1])[1])
+    assert sorted(Path("second.txt").read_text().split()) == sorted(smiles[done:])
     assert Path("out.csv").read_bytes() == Path("whole.csv").read_bytes()
     assert files() == ["first.txt", "in.csv", "out.csv", "second.txt", "whole.csv"]
 

@@ -100,7 +100,7 @@ def test_a_hung_worker_dies_with_its_parent(launch_command, wait_until):
     workers = run.children()
     run.send_signal(signal.SIGKILL)
     wait_until(lambda: not any(each.is_running() and each.status() != "zombie" for each in workers), 10)
-    assert workers and not Path("out.csv").exists()
+    assert workers and list(Path().iterdir()) == [Path("read.txt")]
 
 
 def test_python_calls_give_one_result_for_any_jobs_and_chunks(monkeypatch):

@@ -6,7 +6,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from enerprop.api.partial_runs import partial_folder, partial_run
 from enerprop.parallel.chunks import Progress
 from enerprop.storage import output_path
 from enerprop.tables.inputs import path_or_text
-from enerprop.tables.writing import check_destination, table_writer, write_csv
+from enerprop.tables.writing import check_destination, table_writer, write_csv, write_table
 
 log = logging.getLogger(__name__)
 
@@ -119,10 +119,9 @@ def _write(
 ) -> None:
     writer, plan = table_writer(output, run.rows), run.plan
     # One chunk leaves nothing to resume, and a single molecule should not wait for the checksums.
-    resumes = run.chunks > 1 or partial_folder(output).is_dir()
-    identity = {"input": plan.table.digest, **plan.identity, **plan.versions()} if resumes else {}
-    with (
-        partial_run(output, identity, run.rows) if resumes else nullcontext() as saved,
-        output_path(output, saved.scratch if saved else None) as scratch,
-    ):
+    if run.chunks == 1 and not partial_folder(output).is_dir():
+        write_table(pd.concat(counted(run.frames())), output)
+        return
+    identity = {"input": plan.table.digest, **plan.identity, **plan.versions()}
+    with partial_run(output, identity, run.rows) as saved, output_path(output, saved.scratch) as scratch:
         writer(counted(run.frames(saved)), scratch)

@@ -81,8 +81,9 @@ def serve(calls_fd: int, answers_fd: int) -> None:
     log.handlers, log.propagate = [_Forwarder()], False
     log.setLevel(logging.INFO)
     gc.freeze()  # or the collector copies every page that a fork shares with its parent
-    os.environ.update(ONE_THREAD)
-    threadpool_limits(1)
+    if not ONE_THREAD.items() <= os.environ.items():  # a fork of a program whose libraries have threads
+        os.environ.update(ONE_THREAD)
+        threadpool_limits(1)
     calls: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(calls_pipe, calls), daemon=True).start()
     for number in count():

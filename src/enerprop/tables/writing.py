@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 from rdkit import Chem
 
@@ -68,6 +69,8 @@ def _rows(
 
     def rows(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
         cells = frame.to_numpy(object, copy=True)
+        for place in np.flatnonzero(frame.dtypes == np.float32).tolist():  # or 0.1 is 0.10000000149
+            cells[:, place] = cells[:, place].astype(np.float32).astype(str).astype(float)
         cells[frame.isna().to_numpy(bool)] = None
         columns = zip(cells.T.tolist(), frame.dtypes, strict=True)
         return zip(*(own if dtype.kind in "fiu" else on_text(own) for own, dtype in columns), strict=True)

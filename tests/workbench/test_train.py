@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 from typer.testing import CliRunner
 
 import enerprop
@@ -224,3 +225,12 @@ def test_a_failed_write_leaves_all_three_earlier_files(tmp_path, monkeypatch):
 def test_a_threshold_that_no_attribute_reaches_is_refused(compounds):
     with pytest.raises(InputError, match="lower --threshold"):
         enerprop.train(compounds, "bp", "coral", threshold=50, epochs=1)
+
+
+def test_fitting_keeps_to_one_thread(monkeypatch):
+    def validate(*_):
+        raise InterruptedError({library["num_threads"] for library in threadpool_info()})
+
+    monkeypatch.setattr("enerprop.api.train.validate", validate)
+    with threadpool_limits(2), pytest.raises(InterruptedError, match=r"^\{1\}$"):
+        enerprop.train(own_table(0), "y", "qspr", descriptors="all")

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from enerprop.api.train_bonds import train_bonds
 from enerprop.errors import InputError
@@ -77,15 +78,19 @@ def train(
         announce(dataset.record)
         dataset.check()
 
-    test = choose_test_rows(dataset, described.matrix, split, fraction, seed)
-    validation = validate(estimator, described.matrix, dataset.y, dataset.groups, test, recipe.shuffles, seed)
-    run = Run(dataset, described, validation, split, seed)
-    model, judged = build_model(run, method, features, recipe.refit)
+    # The fits are many small products, on which threads lose many times over once a core is busy.
+    with threadpool_limits(1):
+        test = choose_test_rows(dataset, described.matrix, split, fraction, seed)
+        validation = validate(
+            estimator, described.matrix, dataset.y, dataset.groups, test, recipe.shuffles, seed
+        )
+        run = Run(dataset, described, validation, split, seed)
+        model, judged = build_model(run, method, features, recipe.refit)
+        page = report(run, recipe, model, judged, source_name(source)) if files else ""
     if model.caution:
         log.warning("%s", model.caution)
     rows = beside(batch.table, _fates(run))
     if files:
-        page = report(run, recipe, model, judged, source_name(source))
         write_files(files, lambda path: save_model(path, model, dataset), page, rows)
     return Trained(validation.statistics(), files, model, rows)
 

@@ -20,11 +20,15 @@ def command(
     full: Annotated[bool, typer.Option("--full", help="Use all rows where the default is a sample.")] = False,
 ) -> None:
     """Run a paper's method end to end on public data, and show its figures beside the paper's."""
+    from threadpoolctl import threadpool_limits
+
     folder = output or Path(f"reproduce-{paper}")
     is_new = not folder.exists()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        result = import_module(f"enerprop.reproduce.{paper}").run(folder, full=full)
+        study = import_module(f"enerprop.reproduce.{paper}")
+        with threadpool_limits(1):  # as for `train`
+            result = study.run(folder, full=full)
         result.save(folder)
     except OSError as error:
         raise InputError(f"cannot write to the folder {folder}: {error.strerror or error}") from error

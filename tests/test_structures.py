@@ -112,6 +112,9 @@ def test_short_smiles_are_smiles(text):
         ("75-52-6", "check digit"),
         ("DMP", "Dess-Martin"),
         ("CC(C)(C)(C)C", "valence"),
+        ("CC(=O)O~O", "between O and O has no definite order"),
+        ("CN(=O)->O", "between N and O has no definite order"),
+        ("C:C", "between C and C has no definite order"),
         ("InChI=1S/nonsense", "InChI"),
         ("C" * 501, "limit is 500"),
         ("C" * 10_001, "limit is 10,000"),
@@ -155,9 +158,15 @@ def test_well_known_impossible_drawings_are_mended_and_reported(drawn, meant):
     assert "charges changed" in structure.notes[0]
 
 
-def test_damaged_molfiles_give_a_structure_or_a_structure_error():
+def test_a_dative_bond_to_a_metal_is_kept():
+    assert read_structure("N->[Pt](<-N)(Cl)Cl").unsupported.startswith("contains Pt")
+
+
+def test_damaged_molfiles_are_refused():
     molfile = Chem.MolToMolBlock(Chem.MolFromSmiles("CC=C[N+](=O)[O-]"))
-    assert "~" in read_structure(molfile.replace("  4  6  1  0", "  4  6  0  0")).smiles
+    for order in "0589":  # none, single or double, any, dative
+        with pytest.raises(StructureError, match="no definite order"):
+            read_structure(molfile.replace("  4  6  1  0", f"  4  6  {order}  0"))
     with pytest.raises(StructureError, match="not a valid structure"):
         read_structure(molfile.replace("C   0  0  0  0  0  0  0  0", "C  99999999999999999999999", 2))
 

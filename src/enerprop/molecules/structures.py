@@ -12,7 +12,7 @@ from rdkit.Chem import rdinchi, rdqueries
 from enerprop.errors import StructureError
 from enerprop.molecules import names
 from enerprop.molecules.charges import mend_valences, redraw_neutral, settle_charges
-from enerprop.molecules.editing import each_atom
+from enerprop.molecules.editing import ORDERS, each_atom, each_bond
 from enerprop.molecules.groups import GroupMatch, find_groups
 from enerprop.molecules.tautomers import settle_hydrogens
 
@@ -35,6 +35,7 @@ _CARBON = Chem.MolFromSmarts("[#6]")
 _RADICAL = rdqueries.NumRadicalElectronsGreaterQueryAtom(0)
 # BPO, NBS, PCC, NIS: as SMILES they would be boranes, phosphanes and iodanes that nobody stocks.
 _LOOKS_ABBREVIATED = re.compile(r"(?=.*[BP]|.+I.)[A-Z]{2,5}")
+_ODD_BOND_SIGN = re.compile("[~<>$:]")
 _PREFIX = re.compile(r"(smiles|name|cas):\s*", re.IGNORECASE)
 _TYPOGRAPHY = str.maketrans("‐‑‒–—−’′", "------''", "\u200b\ufeff\u00ad")
 
@@ -63,6 +64,8 @@ def read_structure(value: str | Chem.Mol, kind: Kind = "auto") -> Structure:
         bare = given if given.GetNumAtoms() == given.GetNumHeavyAtoms() else Chem.RemoveHs(given)
         standard = settle_hydrogens(settle_charges(bare))
         smiles = Chem.MolToSmiles(standard)
+        if _ODD_BOND_SIGN.search(smiles):
+            _check_bonds(standard)
         # Reading the canonical text fixes the atom order, so equal compounds give equal numbers.
         is_read = standard is given and smiles == value
         mol = given if is_read else Chem.MolFromSmiles(smiles)
@@ -76,6 +79,18 @@ def read_structure(value: str | Chem.Mol, kind: Kind = "auto") -> Structure:
         elif "+" in smiles and _charges(drawn) != _charges(mol):
             notes.append(f"charges changed to the standard form {smiles}")
     return Structure(mol, smiles, given, tuple(notes), _why_unsupported(mol, smiles))
+
+
+def _check_bonds(mol: Chem.Mol) -> None:
+    """No reactive group would match across such a bond. One to a metal is left for the metal's alerts."""
+    for bond in each_bond(mol):
+        ends = bond.GetBeginAtom().GetSymbol(), bond.GetEndAtom().GetSymbol()
+        is_plain = bond.GetBondType() in ORDERS or (bond.GetIsAromatic() and bond.IsInRing())
+        if not is_plain and {*ends} <= {*ELEMENTS}:
+            raise StructureError(
+                f"the bond between {' and '.join(ends)} has no definite order; "
+                "draw it single, double or triple, with charges in place of an arrow"
+            )
 
 
 def _hydrogens(mol: Chem.Mol) -> list[int]:

@@ -1,4 +1,4 @@
-"""Score every property model on the fixed folds and write docs/accuracy.md.
+"""Score every property model on the fixed folds and by cluster, and write docs/accuracy.md.
 
 python -m benchmarks.accuracy SCORING_FOLDER [--tables NAME...] [--work FOLDER]
 """
@@ -12,25 +12,29 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from benchmarks.held_out import MODELS, held_out_predictions
+from benchmarks.held_out import MODELS, SPLITS, Folds
 from enerprop.validation.metrics import mae, rmse
+from training.measurements import load_measurements
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
-# Table: unit, decimals, the best baseline on the same folds, and a paper's figure on its own rows.
+# Table: unit, decimals, our target, the best baseline on the same folds, and a paper's on its own rows.
 _OTHERS = {
-    "density": ("g/cm³", 4, "0.0248 (chemprop)", "0.030"),
-    "density_energetic": ("g/cm³", 4, "0.0434 (additive)", "0.036"),
-    "hf_gas": ("kJ/mol", 1, "18.5 (additive)", "47.2"),
-    "hf_solid": ("kJ/mol", 1, "40.1 (additive)", ""),
-    "hf_solid_energetic": ("kJ/mol", 1, "50.4 (additive)", "52.1"),
-    "sublimation": ("kJ/mol", 2, "8.73 (descriptors)", ""),
-    "melting": ("K", 1, "26.8 (descriptors)", "34.3"),
-    "decomposition": ("K", 1, "26.8 (descriptors)", "41.4"),
-    "impact_h50": ("log10 cm, RMSE", 3, "0.289 (descriptors)", ""),
-    "velocity": ("km/s", 3, "0.249 (Kamlet-Jacobs, 142 rows)", "0.197"),
-    "pressure": ("GPa", 2, "", ""),
-    "heat_of_explosion": ("kJ/kg", 0, "", ""),
+    "density": ("g/cm³", 4, "0.022", "0.0248 (chemprop)", "0.030"),
+    "density_energetic": ("g/cm³", 4, "0.036", "0.0434 (additive)", "0.036"),
+    "density_s_f_cl": ("g/cm³", 4, "", "", ""),
+    "hf_gas": ("kJ/mol", 1, "14", "18.5 (additive)", "47.2"),
+    "hf_solid": ("kJ/mol", 1, "34", "40.1 (additive)", ""),
+    "hf_solid_energetic": ("kJ/mol", 1, "42", "50.4 (additive)", "52.1"),
+    "sublimation": ("kJ/mol", 2, "7.5", "8.73 (descriptors)", ""),
+    "melting": ("K", 2, "24", "26.8 (descriptors)", "34.3"),
+    "decomposition": ("K", 2, "24", "26.8 (descriptors)", "41.4"),
+    "impact_h50": ("log10 cm, RMSE", 3, "0.24", "0.289 (descriptors)", ""),
+    "velocity": ("km/s", 3, "0.197", "", "0.197"),
+    "pressure": ("GPa", 2, "", "", ""),
+    "heat_of_explosion": ("kJ/kg", 0, "", "", ""),
 }
+_COLOURS = {"inside": "#1f77b4", "edge": "#ff9f1c", "outside": "#999999"}
+_FEWEST = 20  # rows, for a share to mean anything
 
 
 def _markdown(rows: list[dict[str, object]]) -> str:
@@ -38,41 +42,65 @@ def _markdown(rows: list[dict[str, object]]) -> str:
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
+def _metric(name: str, rows: pd.DataFrame, column: str = "predicted") -> float:
+    return (rmse if name == "impact_h50" else mae)(rows["value"], rows[column])
+
+
 def _error(name: str, rows: pd.DataFrame, column: str = "predicted") -> str:
-    metric = rmse if name == "impact_h50" else mae
-    return f"{metric(rows['value'], rows[column]):.{_OTHERS[name][1]}f}" if len(rows) else ""
+    return f"{_metric(name, rows, column):.{_OTHERS[name][1]}f}"
 
 
-def _error_row(name: str, rows: pd.DataFrame) -> dict[str, object]:
-    unit, _, baseline, paper = _OTHERS[name]
+def _error_row(name: str, fixed: pd.DataFrame, cluster: pd.DataFrame) -> dict[str, object]:
+    unit, _, target, baseline, paper = _OTHERS[name]
+    if "plain" in fixed:
+        baseline = f"{_error(name, fixed, 'plain')} (Kamlet-Jacobs)"
+        target = target or f"{0.8 * mae(fixed['value'], fixed['plain']):.{_OTHERS[name][1]}f}"
+    verdict = "" if not target else ", met" if _metric(name, fixed) <= float(target) else ", **missed**"
     return {
         "Table": name,
-        "Rows": len(rows),
+        "Rows": len(fixed),
         "Unit": unit,
-        "enerprop, MAE": f"**{_error(name, rows)}**",
+        "enerprop, MAE": f"**{_error(name, fixed)}**",
+        "Target": target + verdict,
         "Best baseline": baseline,
-        "Plain Kamlet-Jacobs": _error(name, rows, "plain") if "plain" in rows else "",
         "Paper": paper,
+        "Cluster split": _error(name, cluster),
     }
 
 
-def _trust_row(name: str, rows: pd.DataFrame) -> dict[str, object]:
-    held, shown = rows["value"].between(rows["low"], rows["high"]), rows["domain"] != "outside"
+def _held(rows: pd.DataFrame) -> str:
+    return f"{rows['value'].between(rows['low'], rows['high']).mean():.1%}" if len(rows) >= _FEWEST else ""
+
+
+def _interval_row(name: str, fixed: pd.DataFrame, cluster: pd.DataFrame) -> dict[str, object]:
     return {
         "Table": name,
-        "Held, all rows": f"{held.mean():.0%}",
-        "Held, nitro compounds": f"{held[rows['nitro']].mean():.0%}",
-        "Get a number": f"{shown.mean():.0%}",
-        **{
-            f"Error {label}": _error(name, rows[rows["domain"] == label])
-            for label in ("inside", "edge", "outside")
-        },
+        "All rows": _held(fixed),
+        "Those with a number": _held(fixed.query("domain != 'outside'")),
+        "Nitro compounds": _held(fixed.query("nitro")),
+        "Cluster split": _held(cluster),
+        "Cluster split, with a number": _held(cluster.query("domain != 'outside'")),
     }
 
 
-def _unsafe(name: str, rows: pd.DataFrame) -> str:
+def _domain_row(name: str, *splits: pd.DataFrame) -> dict[str, object]:
+    row: dict[str, object] = {"Table": name}
+    for prefix, rows in zip(("", "Cluster: "), splits, strict=True):
+        row[f"{prefix}get a number".capitalize()] = f"{(rows['domain'] != 'outside').mean():.1%}"
+        for label in _COLOURS:
+            part = rows[rows["domain"] == label]
+            row[f"{prefix}`{label}`"] = f"{_error(name, part)} ({len(part)})" if len(part) else ""
+    return row
+
+
+def _below(rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     rows = rows[rows["domain"] != "outside"]
     below = rows.assign(gap=rows["low"] - rows["value"]).query("gap > 0")
+    return below, f"{len(below)} of {len(rows)} ({len(below) / len(rows):.1%})"
+
+
+def _unsafe(name: str, fixed: pd.DataFrame, cluster: pd.DataFrame) -> str:
+    below, share = _below(fixed)
     unit, shown = ("cm", lambda value: 10**value) if name == "impact_h50" else ("°C", lambda value: value)
     worst = [
         {
@@ -80,15 +108,15 @@ def _unsafe(name: str, rows: pd.DataFrame) -> str:
             f"Measured, {unit}": f"{shown(row.value):.0f}",
             "Interval": f"{shown(row.low):.0f} to {shown(row.high):.0f}",
         }
-        for row in below.nlargest(3, "gap").itertuples()
+        for row in below.nlargest(4, "gap").itertuples()
     ]
-    return f"**{name}**: {len(below)} of {len(rows)} ({len(below) / len(rows):.1%}).\n\n{_markdown(worst)}"
+    return f"**{name}**: {share}; on the cluster split {_below(cluster)[1]}.\n\n{_markdown(worst)}"
 
 
 def _parity(results: dict[str, pd.DataFrame]) -> Figure:
     figure = Figure(figsize=(12, 9), layout="constrained")
     for axes, (name, rows) in zip(figure.subplots(3, 4).flat, results.items(), strict=True):
-        for label, colour in (("inside", "#1f77b4"), ("edge", "#ff9f1c"), ("outside", "#999999")):
+        for label, colour in _COLOURS.items():
             part = rows[rows["domain"] == label]
             axes.scatter(part["value"], part["predicted"], s=5, color=colour, label=label, linewidths=0)
         span = np.quantile(rows["value"], [0, 1])
@@ -107,18 +135,25 @@ def main() -> None:
     parser.add_argument("--tables", nargs="+", choices=MODELS, default=list(MODELS))
     parser.add_argument("--work", type=Path, help="keeps finished folds, so that a stopped run resumes")
     arguments = parser.parse_args()
+    measurements = load_measurements()
     with tempfile.TemporaryDirectory() as scratch:
         work = arguments.work or Path(scratch)
         work.mkdir(parents=True, exist_ok=True)
-        results = held_out_predictions(arguments.scoring, arguments.tables, work)
-    errors = _markdown([_error_row(*item) for item in results.items()])
-    trust = _markdown([_trust_row(*item) for item in results.items()])
-    print(errors, trust, sep="\n\n")
-    if len(results) == len(MODELS):
-        unsafe = "\n\n".join(_unsafe(name, results[name]) for name in ("impact_h50", "decomposition"))
+        fixed, cluster = (
+            Folds(measurements, arguments.scoring, split, work).predictions(arguments.tables)
+            for split in SPLITS
+        )
+    tables = {
+        title: _markdown([row(name, fixed[name], cluster[name]) for name in fixed])
+        for title, row in (("errors", _error_row), ("intervals", _interval_row), ("domains", _domain_row))
+    }
+    print(*tables.values(), sep="\n\n")
+    if len(fixed) == len(MODELS):
+        unsafe = [_unsafe(name, fixed[name], cluster[name]) for name in ("impact_h50", "decomposition")]
         page = Path(__file__).with_name("accuracy_page.md").read_text("utf-8")
-        (DOCS / "accuracy.md").write_text(page.format(errors=errors, trust=trust, unsafe=unsafe), "utf-8")
-        _parity(results).savefig(DOCS / "parity.png", dpi=80)
+        (DOCS / "accuracy.md").write_text(page.format(**tables, unsafe="\n\n".join(unsafe)), "utf-8")
+        del fixed["density_s_f_cl"]
+        _parity(fixed).savefig(DOCS / "parity.png", dpi=80)
 
 
 if __name__ == "__main__":

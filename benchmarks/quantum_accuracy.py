@@ -1,6 +1,7 @@
-"""Score `predict --level xtb` on the fixed folds: `python -m benchmarks.quantum_accuracy SCORING_FOLDER`.
+"""Score `predict --level xtb` on the fixed folds: `python -m benchmarks.quantum_accuracy SCORING WORK`.
 
 Each fold's models are fitted without any label of that fold's molecules. Withheld numbers are scored too.
+The folder WORK keeps each fold's network, as that of `benchmarks.accuracy` does.
 """
 
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from benchmarks.held_out import Folds
 from enerprop.descriptors.quantum import results
 from enerprop.descriptors.quantum.common import CalculationError
 from enerprop.descriptors.quantum.levels import QUICK, inchikey
@@ -29,7 +31,7 @@ def scored(training: XtbTraining, rows: pd.DataFrame) -> pd.DataFrame:
         read_terms().get(inchikey(each.smiles)) or results.outcomes([results.job_for(each, QUICK)])[0]
         for each in structures
     ]
-    graph = Estimates(Compounds.of([each.mol for each in structures]), training.model)
+    graph = Estimates(Compounds.of([each.mol for each in structures]), training)
     gas = training.hf_gas_xtb.estimate(graph.compounds, outcomes, graph.hf_gas.value)
     rows = rows.assign(failed=[isinstance(outcome, CalculationError) for outcome in outcomes])
     phases = []
@@ -55,18 +57,14 @@ def summary(rows: pd.DataFrame) -> pd.Series:
     )
 
 
-def main(folder: Path) -> pd.DataFrame:
-    rows = pd.concat(pd.read_csv(folder / f"{name}.csv").assign(table=name) for name in TABLES)
-    measurements = load_measurements()
-    labelled = pd.concat(measurements.tables.values())
-    folds = []
+def main(scoring: Path, work: Path) -> None:
+    work.mkdir(parents=True, exist_ok=True)
+    folds, parts = Folds(load_measurements(), scoring, "fixed", work), []
     for fold in range(FOLDS):
-        training = XtbTraining(measurements.without(set(labelled.loc[labelled["fold"] == fold, "key"])))
-        folds.append(scored(training, rows[rows["fold"] == fold]))
-    rows = pd.concat(folds, ignore_index=True)
-    print(rows.groupby("table").apply(summary).round(1).to_string())
-    return rows
+        rows = pd.concat(folds.rows(name, fold).assign(table=name) for name in TABLES)
+        parts.append(scored(folds.training(fold, XtbTraining), rows))
+    print(pd.concat(parts, ignore_index=True).groupby("table").apply(summary).round(1).to_string())
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*map(Path, sys.argv[1:]))

@@ -8,9 +8,10 @@ from enerprop.methods.additive_gp import AdditiveGP
 from enerprop.methods.additive_trees import AdditiveTrees
 from enerprop.methods.evidence import maximise_evidence
 from enerprop.methods.physical_gp import PhysicalGP
+from enerprop.methods.terms import View, linear, smooth
 from enerprop.methods.trees import Trees
 from enerprop.properties.compounds import Compounds
-from enerprop.properties.domain import EnergeticLimits
+from enerprop.properties.energetic_limits import EnergeticLimits
 from enerprop.validation.intervals import Interval, conformal_quantile
 
 INCREMENTS = {"C": -20.0, "O": -130.0, "C(=O)": -140.0, "N(C)": 50.0, "c1ccc(cc1)": 110.0, "C(Cl)": -55.0}
@@ -58,7 +59,7 @@ def test_a_held_out_prediction_does_not_see_its_own_group():
 def test_the_physical_correction_finds_the_input_that_matters():
     inputs = np.random.default_rng(3).normal(5, 2, (120, 4))
     target = 0.3 * inputs[:, 1] - 1 + np.random.default_rng(4).normal(0, 0.01, 120)
-    model, _ = PhysicalGP.fit(inputs[:80], target[:80], np.arange(80))
+    model, _ = PhysicalGP.fit(inputs[:80], target[:80], np.ones(80), np.arange(80))
     assert model.predict(inputs[80:]) == pytest.approx(target[80:], abs=0.04)
 
 
@@ -88,11 +89,33 @@ def test_intervals_hold_on_each_side_for_familiar_and_unfamiliar_rows():
         )
 
 
-def test_a_group_needs_examples_and_an_interval_that_holds():
-    kinds = {"C[N+](=O)[O-]": 40, "CO[N+](=O)[O-]": 20, "CN=[N+]=[N-]": 3, "COOC": 40}
-    compounds = Compounds.of(
-        [Chem.MolFromSmiles(smiles) for smiles, count in kinds.items() for _ in range(count)]
-    )
-    below = np.isin(np.arange(len(compounds)), [0, 1, 40, 41, 42, 43, 44])
-    limits = EnergeticLimits.fit(compounds, below, np.zeros_like(below), least_examples=10)
-    assert limits.groups == ["aliphatic_nitro"]
+def test_a_view_lets_the_process_learn_what_the_structure_does_not_show(chains):
+    features, truth = chains
+    hidden = np.random.default_rng(7).normal(size=(240, 2))
+    target = truth + 40 * hidden[:, 0] + 30 * np.sin(2 * hidden[:, 1])
+
+    def inputs(rows):
+        ones = np.ones(len(rows))
+        views = [View(linear, hidden[rows], ones), View(smooth, hidden[rows, 1:], ones)]
+        return (features.take(rows), ones, np.empty((len(rows), 0))), views
+
+    (train, train_views), (test, test_views) = inputs(np.arange(200)), inputs(np.arange(200, 240))
+    model, _ = AdditiveGP.fit(*train, target[:200], np.ones(200), np.arange(200), train_views)
+    assert np.abs(model.predict(*test, test_views) - target[200:]).mean() < 3
+
+
+def test_a_group_needs_examples_and_its_errors_widen_the_interval():
+    # Each compound: how many examples, and the size of their errors.
+    kinds = {
+        "C[N+](=O)[O-]": (200, 1),
+        "CO[N+](=O)[O-]": (20, 2),
+        "CN(C)[N+](=O)[O-]": (10, 6),
+        "CN=[N+]=[N-]": (2, 1),
+        "COOC": (40, 1),
+    }
+    each = Compounds.of([Chem.MolFromSmiles(smiles) for smiles in kinds])
+    counts, sizes = np.transpose(list(kinds.values()))
+    least = dict.fromkeys(["mild", "energetic", "sensitive"], 3)
+    limits = EnergeticLimits.fit(each.take(np.arange(5).repeat(counts)), sizes.repeat(counts), least)
+    assert ["not validated" in reason for reason in limits.reasons(each)] == [False, False, True, True, True]
+    assert limits.widening(each)[:2] == pytest.approx([1, 1.6], abs=0.05)

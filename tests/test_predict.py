@@ -4,7 +4,8 @@ import pytest
 from rdkit import Chem
 
 import enerprop
-from enerprop.api import batches, prediction
+from enerprop.molecules import structures
+from enerprop.parallel import chunks
 from enerprop.properties.catalogue import PROPERTIES
 
 TNT = "Cc1c([N+](=O)[O-])cc([N+](=O)[O-])cc1[N+](=O)[O-]"
@@ -230,12 +231,12 @@ def test_no_rows_give_the_same_columns():
 def test_chunks_and_workers_do_not_change_the_result(monkeypatch):
     inputs = [TNT, "nonsense(", RDX, *DRUGS, "[K+].[Br-]"]
     whole = enerprop.predict(inputs)
-    monkeypatch.setattr(batches, "CHUNK_ROWS", 2)
+    monkeypatch.setattr(chunks, "CHUNK_ROWS", 2)
     pd.testing.assert_frame_equal(enerprop.predict(inputs, jobs=2), whole)
 
 
 def test_a_library_failing_on_one_molecule_costs_that_row_only(monkeypatch):
-    real = prediction.find_groups
-    monkeypatch.setattr(prediction, "find_groups", lambda mol: 1 / 0 if mol.GetNumAtoms() == 3 else real(mol))
+    real = structures.find_groups
+    monkeypatch.setattr(structures, "find_groups", lambda mol: 1 / 0 if mol.GetNumAtoms() == 3 else real(mol))
     table = enerprop.predict([TNT, "CCO", RDX])
     assert table["status"].tolist() == ["ok", "error", "ok"]

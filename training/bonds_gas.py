@@ -15,12 +15,12 @@ import torch
 from enerprop.datasets.dft_bonds import bde2020
 from enerprop.datasets.reference_bonds import reference_bonds
 from enerprop.methods.bondnet.environments import Surroundings
-from enerprop.methods.bondnet.export import to_onnx
 from enerprop.methods.bondnet.features import heavy_atom_inputs
 from enerprop.methods.bondnet.graphs import Arrays, Ints, spans
 from enerprop.methods.bondnet.homolysis import ChosenBonds, splitting_bonds
 from enerprop.methods.bondnet.network import ReactantOnly
 from enerprop.methods.bondnet.training import Network, Schedule, build, fit
+from enerprop.methods.networks.export import to_onnx
 from enerprop.properties.bonds.calibration import calibrate
 from enerprop.properties.bonds.gas import ELEMENTS, WEIGHTS, GasNetwork, count_surroundings
 

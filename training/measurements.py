@@ -18,7 +18,15 @@ from enerprop.storage import cache_dir
 
 _READ_BY = ("datasets/c*.py", "datasets/energetics.py", "datasets/handbooks.py", "descriptors/graph.py")
 _READ_BY += ("descriptors/stacks.py", "molecules/*.py", "molecules/groups.toml")
-_FROM_HANDBOOKS = ("hf_gas", "hf_liquid", "hf_solid", "sublimation", "vaporisation", "boiling", "liquid_density")
+_FROM_HANDBOOKS = (
+    "hf_gas",
+    "hf_liquid",
+    "hf_solid",
+    "sublimation",
+    "vaporisation",
+    "boiling",
+    "liquid_density",
+)
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ from enerprop.api.train_bonds import train_bonds
 from enerprop.errors import InputError
 from enerprop.methods.bondnet import fitting
 from enerprop.methods.bondnet.cleavages import Cleavage, Skeleton, distinct_bonds
-from enerprop.methods.bondnet.export import to_onnx
 from enerprop.methods.bondnet.features import Reactions, whole_molecule_inputs
 from enerprop.methods.bondnet.graphs import to_graphs
 from enerprop.methods.bondnet.network import BonDNet, GatedLayer, ReactantOnly, State
-from enerprop.methods.bondnet.training import Schedule, build, evaluate, fit, tensors
+from enerprop.methods.bondnet.training import Schedule, build, evaluate, fit
+from enerprop.methods.networks.export import tensors, to_onnx
 
 torch.set_num_threads(1)
 ELEMENTS, CHARGES = (1, 6, 8), (-1, 0, 1)

@@ -37,6 +37,11 @@ def test_an_acid_group_carries_about_its_benson_value_and_a_chain_little():
     assert max(map(abs, found["C"])) < 60
 
 
+def test_a_hydroxyl_and_a_nitrile_carry_about_their_benson_values():
+    found = effects("OCCCCCC#N", HF_GAS)
+    assert [*found["O"], *found["C#N"]] == pytest.approx([-159, 115], abs=35)
+
+
 @pytest.mark.parametrize("smiles", ["C", "OO", "C" * (MAX_HEAVY_ATOMS + 1)], ids=["atom", "group", "huge"])
 def test_nothing_is_attributed_in_one_part_or_a_huge_molecule(smiles):
     assert attribute(Chem.MolFromSmiles(smiles)) is None

@@ -124,29 +124,47 @@ def graph_features(mols: Sequence[Chem.Mol]) -> GraphFeatures:
 
 
 def without_parts(mol: Chem.Mol, parts: Sequence[Sequence[int]]) -> GraphFeatures:
-    """One row for each part: the features of `mol` less those atoms' share, their neighbours unchanged."""
+    """One row for each part: the features of `mol` less those atoms' share, their neighbours unchanged.
+
+    Each end of a bond or pair has half of it, so that the atoms' shares add up to the whole.
+    """
     stack = Stack.of([mol])
-    whole, (numbers,), (hydrogens,), (classes,) = (
-        _features(stack),
-        stack.numbers,
-        stack.hydrogens,
-        stack.classes,
-    )
-    atoms = np.arange(len(numbers))
-    hidden = np.array([np.isin(atoms, part) for part in parts])
-    shares = np.zeros((len(atoms), whole.basic.shape[1]))
-    shares[atoms, _ELEMENT_COLUMN[numbers]] = shares[atoms, len(ELEMENTS) + classes] = shares[:, -1] = 1
-    shares[:, 0] += hydrogens
+    whole = _features(stack)
+    hidden = np.array([np.isin(range(mol.GetNumAtoms()), part) for part in parts])
     shape = whole.shape.repeat(len(parts), 0)
-    shape[:, 0] = np.log(whole.mass_g_mol - hidden @ (_MASSES[numbers] + _MASSES[1] * hydrogens))
-    members = _one_hot(classes, len(CLASSES)) * ~hidden[..., None]
-    pairs = _pairs(members, _classes_at(stack.distances, _DISTANCES, members))
+    shape[:, 0] = np.log(
+        whole.mass_g_mol - hidden @ (_MASSES[stack.numbers] + _MASSES[1] * stack.hydrogens)[0]
+    )
+    every = _one_hot(stack.classes, len(CLASSES)).repeat(len(parts), 0)
+    members = every * ~hidden[..., None]
+    ends = [
+        _pairs(first, _classes_at(stack.distances, _DISTANCES, second))
+        for first, second in ((members, every), (every, members))
+    ]
     _, shown = np.nonzero(~hidden)
     neighbours = np.concatenate([_neighbours(stack.distances[:, kept][:, :, kept] == 1) for kept in ~hidden])
-    basic = whole.basic - hidden @ shares
+    basic = (whole.basic * (1 - hidden @ _atom_shares(stack))).round(6)
     return GraphFeatures(
-        whole.environments[shown], basic, pairs, shape, whole.surroundings[shown], neighbours
+        whole.environments[shown], basic, np.mean(ends, axis=0), shape, whole.surroundings[shown], neighbours
     )
+
+
+def _atom_shares(stack: Stack) -> Array:
+    """Of one molecule: each atom's share of each of the `BASIC_NAMES`."""
+    rings, polar = stack.atom_rings[0], _is_polar(stack)[0]
+    memberships, hydrogens = rings.sum(axis=1), stack.hydrogens[0]
+    weights = np.column_stack(
+        [
+            hydrogens,
+            _one_hot(_ELEMENT_COLUMN[stack.numbers[0]], len(ELEMENTS))[:, 1:],
+            _one_hot(stack.classes[0], len(CLASSES)),
+            rings,
+            *(memberships, stack.aromatic[0], memberships > 0, memberships > 1, memberships > 1),
+            *((stack.orders[0] == order).sum(axis=1) for order in (2, 3)),
+            *(memberships == 0, hydrogens * polar, polar, np.ones(len(polar))),
+        ]
+    )
+    return np.asarray(weights / np.maximum(weights.sum(axis=0), 1))
 
 
 def _features(stack: Stack) -> GraphFeatures:

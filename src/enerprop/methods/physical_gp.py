@@ -20,13 +20,15 @@ class PhysicalGP:
     smooth: Smooth
 
     @classmethod
-    def fit(cls, inputs: Array, target: Array, groups: NDArray[Any]) -> tuple["PhysicalGP", Array]:
+    def fit(
+        cls, inputs: Array, target: Array, relative_noise: Array, groups: NDArray[Any]
+    ) -> tuple["PhysicalGP", Array]:
         """The model, and each row's prediction from the rows of other `groups`."""
         centre, spread, mean = inputs.mean(axis=0), inputs.std(axis=0) + 1e-9, float(np.median(target))
         linear = np.column_stack([np.ones(len(target)), (inputs - centre) / spread])
         smooth = Smooth.spanning(inputs, standardise=True)
         kernels = [smooth.kernel(inputs), *(np.outer(column, column) for column in linear.T)]
-        posterior = maximise_evidence(kernels, target - mean, np.ones(len(target)), groups)
+        posterior = maximise_evidence(kernels, target - mean, relative_noise, groups)
         coefficients = posterior.weights[1:] * (posterior.dual @ linear)
         slopes = coefficients[1:] / spread
         offset = float(mean + coefficients[0] - centre @ slopes)

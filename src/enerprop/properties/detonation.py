@@ -1,6 +1,5 @@
 """Velocity, pressure and heat of explosion: Kamlet-Jacobs, times a learned correction."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,7 +9,7 @@ from enerprop.descriptors.graph import Array
 from enerprop.physics.products import default_products
 from enerprop.properties.compounds import Compounds
 from enerprop.properties.inputs import detonation_inputs, explosions
-from enerprop.properties.models import Model, shipped_model
+from enerprop.properties.models import SHIPPED, Models
 from enerprop.properties.trust import Estimate
 
 # The span of the measurements, a little widened.
@@ -26,7 +25,7 @@ class Detonation:
         compounds: Compounds,
         hf_kj_mol: Estimate,
         density_g_cm3: Estimate,
-        models: Callable[[str], Model] = shipped_model,
+        models: Models = SHIPPED,
     ) -> None:
         self.compounds, self.hf_kj_mol, self.density_g_cm3, self.models = (
             compounds,
@@ -39,9 +38,14 @@ class Detonation:
 
     def inputs(self, name: str) -> Array:
         """What the correction of that name is a function of."""
-        return detonation_inputs(
-            self.compounds, self.released, None if name == "heat" else self.density_g_cm3.value
-        )
+        density = self.density_g_cm3.value[:, None]
+        if name == "pressure":  # the make-up has acted through the velocity, and fifty rows can add nothing
+            return density
+        return self._make_up if name == "heat" else np.hstack([self._make_up, density])
+
+    @cached_property
+    def _make_up(self) -> Array:
+        return detonation_inputs(self.compounds, self.released)
 
     def uncorrected(self, name: str) -> Array:
         """What the correction of that name multiplies."""
@@ -58,7 +62,7 @@ class Detonation:
 
     def _correction(self, name: str) -> Estimate:
         if name not in self._corrections:
-            model = self.models(name)
+            model = self.models.model(name)
             log_factor = model.learner.predict(self.inputs(name)).clip(-2, 2)
             self._corrections[name] = model.trust.estimate(self.compounds, log_factor)
         return self._corrections[name]

@@ -1,6 +1,5 @@
 """Where a model may speak. Outside its domain a number is withheld, with the reason."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,62 +7,12 @@ from numpy.typing import NDArray
 
 from enerprop.descriptors.graph import ELEMENTS, Array
 from enerprop.properties.compounds import Compounds
+from enerprop.properties.energetic_limits import EnergeticLimits
 
 # Table sizes, and how many compounds of such a table must hold an element.
 _LEAST_WITH_ELEMENT = ((250, 1000, 10_000, 40_000), (2, 5, 5, 20))
 _SIZE_ALLOWANCE = 1.25
 _EDGE_QUANTILE, _OUTSIDE_QUANTILE = 0.85, 0.995
-_ENERGETIC_QUANTILE = 0.01
-_BALANCE_ALLOWANCE_PCT = 15
-# However the data grows: the sensitivity tables say nothing of these.
-_NEVER = ("peroxide",)
-
-
-@dataclass(frozen=True)
-class EnergeticLimits:
-    """The further limits of a model that has seen only energetic compounds."""
-
-    groups: list[str]  # keys of the reactive groups that it can be trusted with
-    least_balance_pct: float
-    least_explosive_share_pct: float
-
-    @classmethod
-    def fit(
-        cls, compounds: Compounds, below: NDArray[np.bool_], above: NDArray[np.bool_], least_examples: int
-    ) -> "EnergeticLimits":
-        """`below` and `above` mark the molecules whose true value missed its held-out interval."""
-        from scipy.stats import binom
-
-        keys = [
-            {match.group.key for match in found if match.group.family not in _NEVER}
-            for found in compounds.groups
-        ]
-        groups = []
-        for key, count in sorted(Counter(key for found in keys for key in found).items()):
-            rows = np.array([key in found for found in keys])
-            # A group fails if chance explains its misses, or those on the low side, under 1 time in 20.
-            chances = binom.sf([(below | above)[rows].sum() - 1, below[rows].sum() - 1], count, [0.1, 0.05])
-            if count >= least_examples and chances.min() >= 0.05:
-                groups.append(key)
-        balance_pct = np.quantile(compounds.oxygen_balance_pct, _ENERGETIC_QUANTILE) - _BALANCE_ALLOWANCE_PCT
-        shares_pct = compounds.explosive_share_pct
-        return cls(
-            groups, float(balance_pct), float(np.quantile(shares_pct[shares_pct > 0], _ENERGETIC_QUANTILE))
-        )
-
-    def reasons(self, compounds: Compounds) -> list[str]:
-        """Why each molecule is outside these limits, or ""."""
-        reasons = []
-        balances_pct, shares_pct = compounds.oxygen_balance_pct, compounds.explosive_share_pct
-        for found, balance_pct, share_pct in zip(compounds.groups, balances_pct, shares_pct, strict=True):
-            untested = sorted({match.group.name for match in found if match.group.key not in self.groups})
-            if share_pct and untested:
-                reasons.append(f"the model is not validated for this group: {', '.join(untested)}")
-            elif balance_pct < self.least_balance_pct or share_pct < self.least_explosive_share_pct:
-                reasons.append("the model knows only compounds richer in explosive groups and oxygen")
-            else:
-                reasons.append("")
-        return reasons
 
 
 @dataclass(frozen=True)

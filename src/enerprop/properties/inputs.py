@@ -1,8 +1,14 @@
 """The physics that each learner starts from. Training and prediction both come through here."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
 from enerprop.descriptors.graph import Array, GraphFeatures
+from enerprop.descriptors.surroundings import nitrogen_chains, ring_fusions, ring_members
+from enerprop.methods.graph_network import Readout
+from enerprop.methods.terms import Term, View, environments, linear, smooth
 from enerprop.physics.kamlet_jacobs import Explosion, explosion
 from enerprop.physics.products import ELEMENTS
 from enerprop.properties.compounds import Compounds
@@ -26,16 +32,12 @@ _TRIGGERS = (
 )
 
 
-def scale(model: str, features: GraphFeatures) -> Array:
-    """What multiplies a model's sum over atoms: enthalpy adds up, while h50 is more like an average."""
-    if model == "density":
-        return 1 / features.mass_g_mol
-    return features.heavy_atoms ** {"melting": -0.5, "decomposition": -1, "h50": -1}.get(model, 0)
+class Inputs(NamedTuple):
+    """What `AdditiveGP` takes besides the features."""
 
-
-def no_inputs(features: GraphFeatures) -> Array:
-    """For a learner that needs no physical inputs."""
-    return np.empty((len(features), 0))
+    scale: Array
+    extra: Array
+    views: list[View]
 
 
 def additive_volume_cm3_g(features: GraphFeatures) -> Array:
@@ -43,6 +45,29 @@ def additive_volume_cm3_g(features: GraphFeatures) -> Array:
     return np.asarray(
         features.basic[:, : len(_ATOM_VOLUMES_A3)] @ _ATOM_VOLUMES_A3 * _CM3_MOL_PER_A3 / features.mass_g_mol
     )
+
+
+def gas_inputs(features: GraphFeatures, prior: Callable[[GraphFeatures], Term] = environments) -> Inputs:
+    """For the formation enthalpy. Only fitting needs the `prior`."""
+    ones = np.ones(len(features))
+    views = [
+        View(prior, features, ones),
+        View(linear, ring_members(features), ones),
+        View(linear, ring_fusions(features), ones),
+        # Increments are least transferable in compounds rich in nitrogen.
+        View(environments, features, features.count("N") / features.heavy_atoms),
+    ]
+    return Inputs(ones, np.empty((len(features), 0)), views)
+
+
+def cohesion_inputs(features: GraphFeatures, readout: Readout) -> Inputs:
+    """For sublimation and vaporisation, which share their causes with melting and boiling."""
+    ones = np.ones(len(features))
+    views = [
+        View(linear, readout.atom_sums, ones),
+        View(smooth, readout.whole, np.sqrt(features.heavy_atoms)),
+    ]
+    return Inputs(ones, np.column_stack([readout["melting"], readout["boiling"]]), views)
 
 
 def explosions(compounds: Compounds, hf_kj_mol: Array) -> list[Explosion]:
@@ -53,12 +78,12 @@ def explosions(compounds: Compounds, hf_kj_mol: Array) -> list[Explosion]:
     ]
 
 
-def sensitivity_inputs(compounds: Compounds, hf_kj_mol: Array) -> Array:
+def sensitivity_inputs(compounds: Compounds, readout: Readout, hf_kj_mol: Array) -> Inputs:
     """Energy content, oxygen balance, hydrogen bonding and trigger groups."""
     features = compounds.features
     heat_kj_kg = np.array([each.heat_kj_kg for each in explosions(compounds, hf_kj_mol)])
     triggers = [[sum(m.group.key in keys for m in found) for keys in _TRIGGERS] for found in compounds.groups]
-    return np.column_stack(
+    extra = np.column_stack(
         [
             heat_kj_kg,
             heat_kj_kg * features.mass_g_mol / features.atoms,
@@ -67,12 +92,17 @@ def sensitivity_inputs(compounds: Compounds, hf_kj_mol: Array) -> Array:
             features.count("donor H") / features.atoms,
             compounds.explosive_share_pct,
             np.sqrt(np.reshape(triggers, (-1, len(_TRIGGERS))) / features.atoms[:, None]),
+            nitrogen_chains(features),
         ]
     )
+    ones, size = np.ones(len(features)), features.heavy_atoms
+    views = [View(smooth, readout.atom_sums / size[:, None], ones), View(smooth, readout.whole, ones)]
+    # Unlike an enthalpy, these are more like a mean over atoms than a sum.
+    return Inputs(1 / size, extra, views)
 
 
-def detonation_inputs(compounds: Compounds, released: list[Explosion], density_g_cm3: Array | None) -> Array:
-    """What Kamlet and Jacobs's errors depend on: heat, gases, soot, and the density if it matters."""
+def detonation_inputs(compounds: Compounds, released: list[Explosion]) -> Array:
+    """What Kamlet and Jacobs's errors depend on: heat, gases, soot and elements."""
     features = compounds.features
     columns = [
         np.log([max(each.heat_kj_kg, 1) for each in released]),
@@ -81,4 +111,4 @@ def detonation_inputs(compounds: Compounds, released: list[Explosion], density_g
         np.array([each.products.get("C", 0) for each in released]) / features.mass_g_mol,
         *(features.count(element) / features.atoms for element in ("H", "N", "F")),
     ]
-    return np.column_stack(columns if density_g_cm3 is None else [*columns, density_g_cm3])
+    return np.column_stack(columns)

@@ -1,10 +1,10 @@
 """The shipped models, one file each in weights/."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,16 +14,21 @@ from enerprop.descriptors.vocabulary import Vocabulary
 from enerprop.methods.additive import AdditiveModel
 from enerprop.methods.additive_gp import AdditiveGP
 from enerprop.methods.additive_trees import AdditiveTrees
+from enerprop.methods.networks.runtime import Runtime
 from enerprop.methods.physical_gp import PhysicalGP
 from enerprop.methods.smooth import Smooth
+from enerprop.methods.terms import Slopes
 from enerprop.methods.trees import Trees
-from enerprop.properties.domain import Domain, EnergeticLimits
+from enerprop.properties.blend import Blend
+from enerprop.properties.domain import Domain
+from enerprop.properties.energetic_limits import EnergeticLimits
 from enerprop.properties.trust import Trust
 from enerprop.records import load_record, save_record
 from enerprop.validation.intervals import Interval
 
 WEIGHTS = Path(__file__).parent / "weights"
-_KIND = "property model"
+NETWORK = WEIGHTS / "network.zip"
+_KIND, _NETWORK_KIND = "property model", "property network"
 
 
 @dataclass(frozen=True)
@@ -42,10 +47,39 @@ class Model:
 @cache
 def shipped_model(name: str) -> Model:
     """Load a shipped model, once."""
-    learners = (AdditiveGP, AdditiveModel, AdditiveTrees, PhysicalGP, Smooth, Trees, Vocabulary)
-    classes = (Model, Trust, Interval, Domain, EnergeticLimits, *learners)
+    learners = (AdditiveGP, AdditiveModel, AdditiveTrees, PhysicalGP, Slopes, Smooth, Trees, Vocabulary)
+    classes = (Model, Blend, Trust, Interval, Domain, EnergeticLimits, *learners)
     model: Model = load_record(WEIGHTS / f"{name}.zip", _KIND, classes)
     return model
+
+
+def save_network(path: Path, network: Runtime) -> None:
+    save_record(path, _NETWORK_KIND, network)
+
+
+def load_network(path: Path) -> Runtime:
+    network: Runtime = load_record(path, _NETWORK_KIND, [Runtime])
+    return network
+
+
+class Models(Protocol):
+    """A network, and the models that were fitted on it."""
+
+    @property
+    def network(self) -> Runtime: ...
+
+    def model(self, name: str) -> Model: ...
+
+
+class _Shipped:
+    model = staticmethod(shipped_model)
+
+    @cached_property
+    def network(self) -> Runtime:
+        return load_network(NETWORK)
+
+
+SHIPPED: Models = _Shipped()
 
 
 @cache

@@ -1,6 +1,6 @@
 """How far to trust a model's numbers: its interval and its domain, fitted to held-out errors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from enerprop.descriptors.graph import Array, GraphFeatures
 from enerprop.descriptors.vocabulary import Vocabulary
 from enerprop.properties.compounds import Compounds
-from enerprop.properties.domain import Domain, EnergeticLimits
+from enerprop.properties.domain import Domain
+from enerprop.properties.energetic_limits import EDGE_WIDENING, EnergeticLimits
 from enerprop.validation.familiarity import examples, strangeness
 from enerprop.validation.intervals import Interval
 
@@ -49,6 +50,11 @@ class Estimate:
         domain = ["outside" if reason else label for reason, label in zip(merged, self.domain, strict=True)]
         return replace(self, domain=domain, reasons=merged)
 
+    def at_edge(self, rows: Iterable[bool]) -> "Estimate":
+        """With those of these rows that were `inside` moved to `edge`."""
+        pairs = zip(self.domain, rows, strict=True)
+        return replace(self, domain=["edge" if moved and own == "inside" else own for own, moved in pairs])
+
     @property
     def shown(self) -> Array:
         """The values, NaN where withheld."""
@@ -86,7 +92,7 @@ class Trust:
         cls,
         compounds: Compounds,
         errors: Array,
-        least_group_examples: int | None = None,
+        least_group_examples: Mapping[str, int] | None = None,
         least_with_element: int = 0,
     ) -> "Trust":
         """`errors` are true minus held-out values for the training molecules, NaN where there is none.
@@ -102,9 +108,10 @@ class Trust:
         limits = None
         if least_group_examples:
             below, above = interval.margins(unfamiliarity, traits)
-            checked = compounds.take(np.flatnonzero(known))
-            misses = (errors < -below)[known], (errors > above)[known]
-            limits = EnergeticLimits.fit(checked, *misses, least_group_examples)
+            scores = errors / np.where(errors < 0, below, above)
+            limits = EnergeticLimits.fit(
+                compounds.take(np.flatnonzero(known)), scores[known], least_group_examples
+            )
         return cls(
             vocabulary,
             interval,
@@ -119,4 +126,7 @@ class Trust:
         below, above = self.interval.margins(*_difficulty(features, strange))
         new_atom: NDArray[np.bool_] = np.bincount(features.owners, seen[:, 0] == 0, len(features)) > 0
         domain, reasons = self.domain.judge(compounds, _novelty(features, strange), new_atom)
-        return Estimate(values, values - below, values + above, domain, reasons)
+        limits = self.domain.energetic
+        widening = limits.widening(compounds) if limits else np.ones(len(values))
+        estimate = Estimate(values, values - widening * below, values + widening * above, domain, reasons)
+        return estimate.at_edge(widening > EDGE_WIDENING)

@@ -15,7 +15,8 @@ from enerprop.methods.bondnet.fitting import EPOCHS, LAYERS, WIDTH, Problem
 from enerprop.methods.bondnet.graphs import Arrays, Floats, Ints, spans, starts, to_graphs
 from enerprop.methods.bondnet.network import BonDNet, ReactantOnly
 from enerprop.methods.bondnet.splits import held_out_species
-from enerprop.methods.bondnet.training import Network, Schedule, build, evaluate, fit, tensors
+from enerprop.methods.bondnet.training import Network, Schedule, build, evaluate, fit
+from enerprop.methods.networks.export import tensors
 from enerprop.reproduce import bondnet_plots as plots
 from enerprop.reproduce.comparison import Comparison
 

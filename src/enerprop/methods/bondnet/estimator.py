@@ -13,7 +13,7 @@ from enerprop.methods.bondnet.cleavages import Cleavage, Skeleton
 from enerprop.methods.bondnet.environments import Keys, KeyTable, atom_types, combine, with_neighbours
 from enerprop.methods.bondnet.features import Reactions
 from enerprop.methods.bondnet.graphs import RING_SIZES, Floats, Ints, starts
-from enerprop.methods.bondnet.runtime import Runtime
+from enerprop.methods.networks.runtime import Runtime
 from enerprop.records import load_record, save_record
 
 _KIND = "bondnet"

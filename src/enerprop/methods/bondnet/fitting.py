@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from enerprop.errors import InputError
 from enerprop.methods.bondnet.cleavages import Cleavage
 from enerprop.methods.bondnet.estimator import CleavageModel, ReactionKeys, Scope
-from enerprop.methods.bondnet.export import to_onnx
 from enerprop.methods.bondnet.graphs import Arrays, Floats, Ints
 from enerprop.methods.bondnet.network import BonDNet
 from enerprop.methods.bondnet.splits import held_out_reactions, held_out_species
 from enerprop.methods.bondnet.training import Network, Schedule, build, evaluate, fit
+from enerprop.methods.networks.export import to_onnx
 from enerprop.validation.intervals import conformal_quantile
 
 logger = logging.getLogger(__name__)

@@ -14,7 +14,8 @@ import torch
 from enerprop.errors import InputError
 from enerprop.methods.bondnet.graphs import Arrays, Floats, Ints
 from enerprop.methods.bondnet.network import Batch, BonDNet, ReactantOnly
-from enerprop.methods.bondnet.optimiser import Soap
+from enerprop.methods.networks.export import tensors
+from enerprop.methods.networks.optimiser import Soap
 from enerprop.storage import load_model_file, save_model_file
 
 logger = logging.getLogger(__name__)
@@ -45,10 +46,6 @@ def build(kind: type[Network], inputs: Arrays, labels: Floats, width: int, layer
     network.head.offset[:] = torch.tensor(labels.mean(axis=0))
     network.head.scale[:] = torch.tensor(labels.std(axis=0))
     return network.eval()
-
-
-def tensors(arrays: Arrays) -> Batch:
-    return {name: torch.from_numpy(np.ascontiguousarray(array)) for name, array in arrays.items()}
 
 
 def evaluate(network: Network, inputs: Arrays) -> tuple[Floats, Floats]:

@@ -14,7 +14,7 @@ from enerprop.methods.bondnet.environments import KeyTable, Surroundings
 from enerprop.methods.bondnet.features import heavy_atom_inputs
 from enerprop.methods.bondnet.graphs import Floats, Graphs, Ints, spans, to_graphs
 from enerprop.methods.bondnet.homolysis import ChosenBonds, splitting_bonds
-from enerprop.methods.bondnet.runtime import Runtime
+from enerprop.methods.networks.runtime import Runtime
 from enerprop.physics.kamlet_jacobs import J_PER_CAL
 from enerprop.records import load_record, save_record
 

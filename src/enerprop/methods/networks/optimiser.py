@@ -1,6 +1,6 @@
 """SOAP (Vyas et al., arXiv:2409.11321): Adam in the eigenbasis of each weight matrix's gradients.
 
-The paper trains with Adam for up to 1,000 epochs. SOAP needs far fewer, which is what lets a CPU do the job.
+BonDNet was trained with Adam for up to 1,000 epochs. SOAP needs far fewer, which lets a CPU do the job.
 """
 
 from collections import defaultdict

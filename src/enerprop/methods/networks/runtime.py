@@ -1,10 +1,9 @@
 """Run an exported network without PyTorch."""
 
-import numpy as np
-import onnxruntime
-from numpy.typing import NDArray
+from typing import Any
 
-from enerprop.methods.bondnet.graphs import Arrays, Floats
+import numpy as np
+from numpy.typing import NDArray
 
 
 class Runtime:
@@ -14,9 +13,11 @@ class Runtime:
     def __init__(self, onnx: NDArray[np.uint8]) -> None:
         self.onnx = onnx
 
-    def __call__(self, inputs: Arrays) -> tuple[Floats, Floats]:
-        """The energies, and the vector that the network forms for each."""
+    def __call__(self, inputs: dict[str, NDArray[Any]]) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The outputs, and the vector that the network forms for each."""
         if not hasattr(self, "_session"):
+            import onnxruntime
+
             options = onnxruntime.SessionOptions()
             # Callers spread work over processes. One thread also fixes the order of each sum.
             options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -24,5 +25,5 @@ class Runtime:
             self._session = onnxruntime.InferenceSession(
                 self.onnx.tobytes(), options, ["CPUExecutionProvider"]
             )
-        energies, vectors = self._session.run(None, inputs)
-        return energies, vectors
+        outputs, vectors = self._session.run(None, inputs)
+        return outputs, vectors

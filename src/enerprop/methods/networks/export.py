@@ -1,4 +1,4 @@
-"""PyTorch to ONNX."""
+"""Arrays into PyTorch, and networks out of it as ONNX."""
 
 import logging
 import warnings
@@ -6,13 +6,16 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
-from enerprop.methods.bondnet.graphs import Arrays
-from enerprop.methods.bondnet.runtime import Runtime
-from enerprop.methods.bondnet.training import Network, tensors
+from enerprop.methods.networks.runtime import Runtime
 
 
-def to_onnx(network: Network, example: Arrays) -> Runtime:
+def tensors(arrays: dict[str, NDArray[Any]]) -> dict[str, torch.Tensor]:
+    return {name: torch.from_numpy(np.ascontiguousarray(array)) for name, array in arrays.items()}
+
+
+def to_onnx(network: torch.nn.Module, example: dict[str, NDArray[Any]]) -> Runtime:
     """An ONNX model that takes batches like `example`, of any length."""
     batch = tensors({name: array for name, array in example.items() if name not in ("labels", "weights")})
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # or it lists the vision operators that it lacks
@@ -21,7 +24,7 @@ def to_onnx(network: Network, example: Arrays) -> Runtime:
             network.eval(),
             (batch, {}),
             input_names=list(batch),
-            output_names=["energies", "vectors"],
+            output_names=["outputs", "vectors"],
             dynamic_shapes=({name: {0: torch.export.Dim.DYNAMIC} for name in batch},),
             verbose=False,
         )

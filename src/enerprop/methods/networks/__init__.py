@@ -1,0 +1,1 @@
+"""What the bond networks and the property network share. Only `runtime` works without PyTorch."""

@@ -121,9 +121,9 @@ def _parity(results: dict[str, pd.DataFrame]) -> Figure:
             axes.scatter(part["value"], part["predicted"], s=5, color=colour, label=label, linewidths=0)
         span = np.quantile(rows["value"], [0, 1])
         axes.plot(span, span, color="black", linewidth=0.6)
-        axes.set(
-            title=name, xlabel=f"measured, {_OTHERS[name][0].removesuffix(', RMSE')}", ylabel="predicted"
-        )
+        unit = _OTHERS[name][0].removesuffix(", RMSE").replace("K", "°C")
+        axes.set(title=name, xlabel=f"measured, {unit}", ylabel="predicted")
+        axes.locator_params(nbins=5)
     figure.axes[0].legend(markerscale=3)
     return figure
 

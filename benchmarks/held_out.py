@@ -124,12 +124,11 @@ def predicted_rows(model: str, table: pd.DataFrame, models: Models) -> pd.DataFr
     else:
         found = getattr(estimates, model)
     found = found.mapped(np.log10) if model == "h50" else found
-    nitro = [any(match.group.family == "nitro" for match in groups) for groups in compounds.groups]
     return table.assign(
         predicted=found.value,
         low=found.low,
         high=found.high,
         domain=found.domain,
         reason=found.reasons,
-        nitro=nitro,
+        nitro=compounds.has_nitro,
     )

@@ -109,11 +109,17 @@ def test_unfamiliar_molecules_get_wider_intervals():
         "ClN(C[N+](=O)[O-])[N+](=O)[O-]",
         "C#CC([N+](=O)[O-])([N+](=O)[O-])[N+](=O)[O-]",
         "[N-]=[N+]=C1C=C([N+](=O)[O-])C=C([N+](=O)[O-])C1=O",
+        "CN=[N+]=[N-]",
         PARACETAMOL,
     ],
 )
 def test_no_sensitivity_for_groups_the_data_lacks(smiles):
     assert one(smiles)[["h50_cm", "decomposition_c"]].isna().all()
+
+
+def test_no_decomposition_temperature_without_a_nitro_group():
+    row = one("Nn1nnnc1N")
+    assert np.isnan(row["decomposition_c"]) and "only nitro compounds" in row["message"]
 
 
 @pytest.mark.parametrize(

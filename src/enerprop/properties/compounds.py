@@ -46,6 +46,13 @@ class Compounds:
         """Molecules by `ELEMENTS`."""
         return self.features.basic[:, : len(ELEMENTS)] > 0
 
+    @property
+    def has_nitro(self) -> NDArray[np.bool_]:
+        """On carbon, nitrogen or oxygen."""
+        return np.array(
+            [any(match.group.family == "nitro" for match in found) for found in self.groups], bool
+        )
+
     @cached_property
     def oxygen_balance_pct(self) -> Array:
         """By the UN formula."""

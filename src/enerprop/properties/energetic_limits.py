@@ -12,6 +12,7 @@ from enerprop.properties.compounds import Compounds
 
 _ENERGETIC_QUANTILE = 0.01
 _BALANCE_ALLOWANCE_PCT = 15
+_LEAST_WITHOUT_NITRO = 10
 # However the data grows: the sensitivity tables say nothing of these.
 _NEVER = ("peroxide",)
 # Until its examples show otherwise, a group's errors are taken to be half again the usual size.
@@ -25,6 +26,7 @@ class EnergeticLimits:
 
     widenings: dict[str, float]  # of the interval, by the key of each group in the training compounds
     untested: list[str]  # the concerns whose groups need no examples
+    needs_nitro: bool
     least_balance_pct: float
     least_explosive_share_pct: float
 
@@ -44,6 +46,7 @@ class EnergeticLimits:
         return cls(
             dict(sorted(widenings.items())),
             [concern for concern, least in least_examples.items() if not least],
+            bool((~compounds.has_nitro).sum() < _LEAST_WITHOUT_NITRO),
             float(np.quantile(compounds.oxygen_balance_pct, _ENERGETIC_QUANTILE) - _BALANCE_ALLOWANCE_PCT),
             float(np.quantile(shares_pct[shares_pct > 0], _ENERGETIC_QUANTILE)),
         )
@@ -60,13 +63,15 @@ class EnergeticLimits:
     def reasons(self, compounds: Compounds) -> list[str]:
         """Why each molecule is outside these limits, or ""."""
         reasons = []
-        balances_pct, shares_pct = compounds.oxygen_balance_pct, compounds.explosive_share_pct
-        for found, balance_pct, share_pct in zip(compounds.groups, balances_pct, shares_pct, strict=True):
+        traits = compounds.oxygen_balance_pct, compounds.explosive_share_pct, compounds.has_nitro
+        for found, balance_pct, share_pct, has_nitro in zip(compounds.groups, *traits, strict=True):
             untested = sorted({m.group.name for m in found if self._widening(m.group) > _OUTSIDE_WIDENING})
             if share_pct and untested:
                 reasons.append(f"the model is not validated for this group: {', '.join(untested)}")
             elif balance_pct < self.least_balance_pct or share_pct < self.least_explosive_share_pct:
                 reasons.append("the model knows only compounds richer in explosive groups and oxygen")
+            elif self.needs_nitro and not has_nitro:
+                reasons.append("the model knows only nitro compounds")
             else:
                 reasons.append("")
         return reasons

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchmarks.speed.cases import SECTIONS
 from benchmarks.speed.page import PAGE, row, write_page
+from benchmarks.speed.timing import median_timing
 from benchmarks.speed.workplace import Workplace
 
 
@@ -22,6 +23,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default="build/speed", help="for inputs, peers and results")
     parser.add_argument("--page", type=Path, default=PAGE, help="the page to write")
     parser.add_argument("--again", action="store_true", help="replace results that are there already")
+    parser.add_argument("--rounds", type=int, default=1, help="keep the median of so many runs of each case")
     parser.add_argument("--list", action="store_true", help="name the chosen cases, and run nothing")
     arguments = parser.parse_args()
 
@@ -33,14 +35,15 @@ def main() -> None:
         print(*(case.name for case in chosen), sep="\n")
         return
     place = Workplace(arguments.work.resolve(), arguments.scoring.resolve())
-    for case in dict.fromkeys(chosen):
-        if arguments.again or not place.result(case.name):
-            place.keep(case.name, case.measure(place))
-        timing = place.result(case.name)
+    timings = {case: [] for case in chosen if arguments.again or not place.result(case.name)}
+    # In turn, so that a slow spell of the machine falls on ours and the peer's alike.
+    for case in list(timings) * arguments.rounds:
+        timings[case].append(timing := case.measure(place))
+        place.keep(case.name, median_timing(timings[case]))
         print(
             row(case, timing), f"{timing.wall_s:.1f} s, other work {timing.other_cores:.2f} cores", flush=True
         )
-        write_page(place, arguments.page)
+    write_page(place, arguments.page)
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ def _charges(mol: Chem.Mol) -> int:
 def _parse(text: str, kind: Kind) -> tuple[Chem.Mol, list[str]]:
     if "M  END" in text:
         return _from_molblock(text), []
-    text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).strip()
+    text = (text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)).strip()
     if prefix := _PREFIX.match(text):
         kind, text = "smiles" if prefix[1].lower() == "smiles" else "name", text[prefix.end() :]
     if not text:

@@ -24,7 +24,7 @@ Kind = Literal["answer", "refusal", "fault", "log", "more time"]
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = 1, -1, -3
 
 
 @dataclass
@@ -70,7 +70,10 @@ def serve(calls_fd: int, answers_fd: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     if sys.platform == "linux":
         # This also ends a worker whose native code hangs and never lets `_listen` run.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        (libc := ctypes.CDLL(None)).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        # Or each chunk's memory goes back to the system, only to be cleared and mapped again for the next.
+        libc.mallopt(_M_MMAP_THRESHOLD, 2**25)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**28)
     _parent.pipe, calls_pipe = os.fdopen(os.dup(answers_fd), "wb"), os.fdopen(os.dup(calls_fd), "rb")
     # What compiled libraries print must reach neither the answers nor the user's output.
     nowhere = os.open(os.devnull, os.O_RDWR)

@@ -184,7 +184,7 @@ def _sanitised(drawn: Chem.Mol) -> Chem.Mol:
     if len(mapped := mol.GetAtomsMatchingQuery(_MAPPED)):
         for atom in mapped:
             atom.SetAtomMapNum(0)
-    Chem.AssignStereochemistry(mol, cleanIt=True, flagPossibleStereoCenters=True)  # as MolFromSmiles does
+    Chem.AssignStereochemistry(mol, cleanIt=True)  # MolFromSmiles also flags open centres, slowly
     return mol
 
 

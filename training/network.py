@@ -11,7 +11,7 @@ from enerprop.descriptors.graph import SURROUNDINGS, Array, GraphFeatures
 from enerprop.descriptors.surroundings import DISTANT
 from enerprop.methods.graph_network import ENDPOINTS, WHOLE_INPUTS, network_inputs
 from enerprop.methods.networks.export import tensors, to_onnx
-from enerprop.methods.networks.optimiser import Soap
+from enerprop.methods.networks.optimiser import Soap, without_denormals
 from enerprop.methods.networks.runtime import Runtime
 from enerprop.properties.inputs import additive_volume_cm3_g
 
@@ -103,10 +103,10 @@ class Network(nn.Module):
         return torch.cat([density_g_cm3, temperatures_c], 1), torch.cat([sums, hidden], 1)
 
 
+@without_denormals()
 def fit_network(features: GraphFeatures, labels: Array, epochs: int = _EPOCHS) -> Runtime:
     """`labels` are molecules by `ENDPOINTS`, NaN where unknown."""
     torch.manual_seed(0)
-    torch.set_flush_denormal(True)
     rng, guess_cm3_g = np.random.default_rng(0), additive_volume_cm3_g(features)
     batches: list[Array] = []
     for _ in range(epochs):
@@ -125,5 +125,4 @@ def fit_network(features: GraphFeatures, labels: Array, epochs: int = _EPOCHS) -
         # A smoothed absolute error, which gross errors in the labels pull on no harder than others.
         ((errors**2 + 0.09).sqrt() @ _LOSS_WEIGHTS).mean().backward()
         optimiser.step(_RATE * min(step / _WARM_UP_STEPS, 1, 1.3 * (1 - step / len(batches)) + 0.005), step)
-    torch.set_flush_denormal(False)
     return to_onnx(network, inputs(batches[0]))

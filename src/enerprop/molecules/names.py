@@ -112,9 +112,13 @@ def look_up(text: str) -> Named:
     )
 
 
+def check_digit(digits: str) -> int:
+    """The last digit of the CAS number that starts with these."""
+    return sum(place * int(digit) for place, digit in enumerate(reversed(digits), 1)) % 10
+
+
 def _checked_cas(cas: str) -> str:
-    *digits, check = (int(digit) for digit in cas.replace("-", ""))
-    if sum(place * digit for place, digit in enumerate(reversed(digits), 1)) % 10 != check:
+    if check_digit(cas[:-1].replace("-", "")) != int(cas[-1]):
         raise StructureError(f"'{cas}' is not a valid CAS number: its check digit is wrong")
     return cas
 

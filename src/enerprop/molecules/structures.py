@@ -68,9 +68,7 @@ def read_structure(value: str | Chem.Mol, kind: Kind = "auto") -> Structure:
             _check_bonds(standard)
         # Reading the canonical text fixes the atom order, so equal compounds give equal numbers.
         is_read = standard is given and smiles == value
-        mol = given if is_read else Chem.MolFromSmiles(smiles)
-        if mol is None:
-            raise StructureError(f"the structure has no valid standard form ({smiles})")
+        mol = given if is_read else _reread(smiles)
         if standard is not bare:
             smiles = Chem.MolToSmiles(mol)
         if standard is not bare and smiles != (before := Chem.MolToSmiles(bare)):
@@ -79,6 +77,14 @@ def read_structure(value: str | Chem.Mol, kind: Kind = "auto") -> Structure:
         elif "+" in smiles and _charges(drawn) != _charges(mol):
             notes.append(f"charges changed to the standard form {smiles}")
     return Structure(mol, smiles, given, tuple(notes), _why_unsupported(mol, smiles))
+
+
+def _reread(smiles: str) -> Chem.Mol:
+    mol = Chem.MolFromSmiles(smiles, _SMILES_ONLY)
+    if mol is None or Chem.SanitizeMol(mol, catchErrors=True):
+        raise StructureError(f"the structure has no valid standard form ({smiles})")
+    Chem.AssignStereochemistry(mol, cleanIt=True)
+    return mol
 
 
 def _check_bonds(mol: Chem.Mol) -> None:
@@ -184,7 +190,7 @@ def _sanitised(drawn: Chem.Mol) -> Chem.Mol:
     if len(mapped := mol.GetAtomsMatchingQuery(_MAPPED)):
         for atom in mapped:
             atom.SetAtomMapNum(0)
-    Chem.AssignStereochemistry(mol, cleanIt=True)  # MolFromSmiles also flags open centres, slowly
+    Chem.AssignStereochemistry(mol, cleanIt=True)  # MolFromSmiles would also flag open centres, slowly
     return mol
 
 

@@ -3,7 +3,7 @@
 import datetime
 import re
 
-from enerprop.molecules.names import UnknownNameError
+from enerprop.molecules.names import UnknownNameError, check_digit
 
 _TIME = r"(?:[ T]0?0:00(?::00)?)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)[-/.](\d\d|(?<!-)\d){_TIME}")
@@ -31,7 +31,7 @@ def was_cas_number(cell: object) -> tuple[str, str] | None:
         for year, month, day in dates
         # CAS numbers start at 50-00-0. A year that was saved with two digits may be of any century.
         for start in (year, *([year - 1900] if 1950 <= year < 2000 else []))
-        if year >= 1900 and 1 <= month <= 12 and day == _check_digit(f"{start}{month:02}")
+        if year >= 1900 and 1 <= month <= 12 and day == check_digit(f"{start}{month:02}")
     }
     if len(numbers) != 1:
         raise UnknownNameError(
@@ -40,7 +40,3 @@ def was_cas_number(cell: object) -> tuple[str, str] | None:
         )
     (cas,) = numbers
     return cas, f"the date {shown} was taken for the CAS number {cas}, which a spreadsheet turns into it"
-
-
-def _check_digit(digits: str) -> int:
-    return sum(place * int(digit) for place, digit in enumerate(reversed(digits), 1)) % 10

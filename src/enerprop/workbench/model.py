@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -114,15 +114,13 @@ class UserModel:
             assert compounds is not None
             found = self.trust.estimate(compounds, values)
         for name, (far, limit) in distances.items():
-            beyond = zip(found.domain, far > limit, strict=True)
-            labels = ["edge" if label == "inside" and is_beyond else label for label, is_beyond in beyond]
             reasons = [
                 ""
                 if value <= OUTSIDE_FACTOR * limit
                 else f"{name} is {value:.3g}, against a limit of {limit:.3g}"
                 for value in far
             ]
-            found = replace(found, domain=labels).withheld(reasons)
+            found = found.at_edge(far > limit).withheld(reasons)
         return found
 
     def predict(self, structures: Structures, table: pd.DataFrame) -> pd.DataFrame:

@@ -3,8 +3,7 @@
 import itertools
 import logging
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from enerprop.errors import InputError
 from enerprop.methods.bondnet.graphs import Arrays, Floats, Ints
 from enerprop.methods.bondnet.network import Batch, BonDNet, ReactantOnly
 from enerprop.methods.networks.export import tensors
-from enerprop.methods.networks.optimiser import Soap
+from enerprop.methods.networks.optimiser import Soap, without_denormals
 from enerprop.storage import load_model_file, save_model_file
 
 logger = logging.getLogger(__name__)
@@ -54,17 +53,7 @@ def evaluate(network: Network, inputs: Arrays) -> tuple[Floats, Floats]:
     return energies.numpy(), vectors.numpy()
 
 
-@contextmanager
-def _without_denormals() -> Iterator[None]:
-    """The optimiser's moments decay into numbers that processors are slow at."""
-    torch.set_flush_denormal(True)
-    try:
-        yield
-    finally:
-        torch.set_flush_denormal(False)
-
-
-@_without_denormals()
+@without_denormals()
 def fit(
     network: Network,
     items: Ints,

@@ -4,7 +4,8 @@ BonDNet was trained with Adam for up to 1,000 epochs. SOAP needs far fewer, whic
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import torch
 from torch import Tensor
@@ -12,6 +13,16 @@ from torch import Tensor
 _MOMENTUM, _MEMORY = 0.95, 0.99
 _REFRESH_STEPS = 40
 _LARGEST_STEP = 2.0  # times the rate
+
+
+@contextmanager
+def without_denormals() -> Iterator[None]:
+    """The optimiser's moments decay into numbers that processors are slow at."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 class Soap:

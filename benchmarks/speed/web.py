@@ -53,7 +53,8 @@ def as_json(client: httpx.Client, smiles: list[str]) -> None:
 
 
 def _start(client: httpx.Client, smiles: list[str]) -> str:
-    answer = client.post("/api/jobs", data={"text": "\n".join(smiles)}).raise_for_status()
+    # As a file, since a full job is over the limit on pasted text.
+    answer = client.post("/api/jobs", files={"file": ("a.smi", "\n".join(smiles))}).raise_for_status()
     return f"/jobs/{answer.json()['id']}"
 
 

@@ -129,6 +129,5 @@ def predicted_rows(model: str, table: pd.DataFrame, models: Models) -> pd.DataFr
         low=found.low,
         high=found.high,
         domain=found.domain,
-        reason=found.reasons,
         nitro=compounds.has_nitro,
     )

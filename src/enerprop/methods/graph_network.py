@@ -18,7 +18,6 @@ from enerprop.methods.networks.runtime import Runtime
 ENDPOINTS = ("density", "liquid_density", "melting", "boiling")
 _FIRST_COUNT = BASIC_NAMES.index("rings")
 WHOLE_INPUTS = len(SHAPE_NAMES) + len(BASIC_NAMES) - _FIRST_COUNT
-_ATOMS_AT_ONCE = 600  # keeps the layers' arrays in the processor's cache
 
 
 def network_inputs(features: GraphFeatures, volume_cm3_g: Array) -> dict[str, NDArray[Any]]:
@@ -54,12 +53,10 @@ def _filler() -> GraphFeatures:
 
 def read_out(network: Runtime, features: GraphFeatures, volume_cm3_g: Array) -> Readout:
     """A molecule's result does not depend on the others."""
-    blocks = features.heavy_atoms.cumsum() // _ATOMS_AT_ONCE
-    results = []
-    for rows in np.split(np.arange(len(features)), np.flatnonzero(np.diff(blocks)) + 1):
-        # With the filler no matrix has a single row, which the library would round differently.
+
+    def inputs(rows: NDArray[np.intp]) -> dict[str, NDArray[Any]]:
         block = GraphFeatures.join([features.take(rows), _filler()])
-        found = network(network_inputs(block, np.append(volume_cm3_g[rows], [1, 1])))
-        results.append([part[:-2] for part in found])
-    values, vectors = (np.concatenate(parts, dtype=float) for parts in zip(*results, strict=True))
+        return network_inputs(block, np.append(volume_cm3_g[rows], [1, 1]))
+
+    values, vectors = (found.astype(float) for found in network.in_blocks(features.heavy_atoms, inputs))
     return Readout(values, *np.hsplit(vectors, 2))

@@ -1,9 +1,12 @@
 """Run an exported network without PyTorch."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+_ATOMS_AT_ONCE = 600  # keeps the layers' arrays in the processor's cache
 
 
 class Runtime:
@@ -27,3 +30,16 @@ class Runtime:
             )
         outputs, vectors = self._session.run(None, inputs)
         return outputs, vectors
+
+    def in_blocks(
+        self, atom_counts: NDArray[Any], inputs: Callable[[NDArray[np.intp]], dict[str, NDArray[Any]]]
+    ) -> list[NDArray[Any]]:
+        """The outputs and vectors of many molecules. `inputs` is given the positions of a few at a time.
+
+        It must add two rows of filler, which are dropped here. Then no matrix has under two rows, for which
+        the library has kernels that round differently, and a result never depends on the rest of the batch.
+        """
+        blocks = atom_counts.cumsum() // _ATOMS_AT_ONCE
+        parts = np.split(np.arange(len(atom_counts)), np.flatnonzero(np.diff(blocks)) + 1)
+        results = [[found[:-2] for found in self(inputs(rows))] for rows in parts]
+        return [np.concatenate(each) for each in zip(*results, strict=True)]

@@ -12,7 +12,7 @@ from rdkit import Chem
 from enerprop.methods.bondnet.correction import Correction, Terms
 from enerprop.methods.bondnet.environments import KeyTable, Surroundings
 from enerprop.methods.bondnet.features import heavy_atom_inputs
-from enerprop.methods.bondnet.graphs import Floats, Graphs, Ints, spans, to_graphs
+from enerprop.methods.bondnet.graphs import Arrays, Floats, Graphs, Ints, spans, to_graphs
 from enerprop.methods.bondnet.homolysis import ChosenBonds, splitting_bonds
 from enerprop.methods.networks.runtime import Runtime
 from enerprop.physics.kamlet_jacobs import J_PER_CAL
@@ -27,7 +27,6 @@ DOMAINS = ("inside", "edge", "edge", "outside")
 _SOME, _MANY = 3, 30  # examples
 
 _KIND = "gas-phase bond energies"
-_ATOMS_AT_ONCE = 600  # keeps the layers' arrays in the processor's cache
 _FILLER = to_graphs([Chem.MolFromSmiles("CCC")])
 
 
@@ -62,18 +61,17 @@ class GasNetwork:
         graphs = chosen.graphs
         bonds, rows = np.unique(chosen.bonds, return_inverse=True)
         needed = np.unique(graphs.bond_owners[bonds])
-        blocks = np.cumsum(graphs.atom_counts[needed]) // _ATOMS_AT_ONCE
-        results = []
-        for molecules in np.split(needed, np.flatnonzero(np.diff(blocks)) + 1):
-            # With the filler no matrix has under two rows, for which the library has kernels that round
-            # differently. So a result never depends on the rest of the batch.
+
+        def inputs(places: Ints) -> Arrays:
+            molecules = needed[places]
             block = Graphs.join([graphs.take(molecules), _FILLER])
             own = spans(graphs.bond_counts, molecules)
             low, high = np.searchsorted(bonds, [own[0], own[-1] + 1])
             broken = np.append(np.searchsorted(own, bonds[low:high]), [len(own), len(own) + 1])
-            results.append([part[:-2] for part in self.runtime(heavy_atom_inputs(block, broken, ELEMENTS))])
-        energies, vectors = (np.concatenate(parts)[rows] for parts in zip(*results, strict=True))
-        return energies, vectors
+            return heavy_atom_inputs(block, broken, ELEMENTS)
+
+        energies, vectors = self.runtime.in_blocks(graphs.atom_counts[needed], inputs)
+        return energies[rows], vectors[rows]
 
     def with_terms(self, chosen: ChosenBonds, around: Surroundings) -> tuple[Floats, Terms]:
         energies, vectors = self(chosen)
